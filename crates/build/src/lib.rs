@@ -1,0 +1,1 @@
+//! Projects, builds and compile commands from build tools.

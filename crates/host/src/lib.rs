@@ -1,0 +1,3 @@
+//! One workspace's process.
+
+pub mod providers;

@@ -1,0 +1,40 @@
+use super::*;
+use idegate_model::builder::*;
+use idegate_model::programs::*;
+use idegate_model::*;
+
+struct Absent;
+
+fn absent<T>() -> Result<T> {
+    Err(Error::new(Code::ToolNotAvailable, "This build runs no outside programs."))
+}
+
+#[async_trait::async_trait]
+impl Programs for Absent {
+    async fn find(&self, _: &Call, _: &str) -> Result<Program> {
+        absent()
+    }
+}
+
+#[async_trait::async_trait]
+impl Builder for Absent {
+    fn solution(&self) -> Option<PathBuf> {
+        None
+    }
+    async fn projects(&self, _: &Call) -> Result<Answer<Vec<Project>>> {
+        absent()
+    }
+    async fn compile_commands(&self, _: &Call) -> Result<Answer<Arc<CompileCommands>>> {
+        absent()
+    }
+    fn is_building(&self) -> bool {
+        false
+    }
+}
+
+pub fn programs(_: &Site) -> Arc<dyn Programs> {
+    Arc::new(Absent)
+}
+pub fn builder(_: &Site, _: &Arc<dyn Documents>, _: &Arc<dyn Programs>) -> Arc<dyn Builder> {
+    Arc::new(Absent)
+}

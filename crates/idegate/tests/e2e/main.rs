@@ -1,0 +1,9 @@
+//! The one end-to-end test program: the real binary against real servers, debuggers and build
+//! tools. `cargo xtask test` installs those first.
+
+mod build;
+mod debugger;
+mod navigation;
+mod support;
+mod symbols;
+mod toolchain;

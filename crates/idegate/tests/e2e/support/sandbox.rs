@@ -1,0 +1,189 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::Client;
+
+/// A temporary folder with its own idegate home. Dropping it stops all that runs there.
+pub struct Sandbox {
+    pub folder: PathBuf,
+    pub home: PathBuf,
+    variables: BTreeMap<String, OsString>,
+    _temporary: tempfile::TempDir,
+}
+
+pub struct Project {
+    pub root: PathBuf,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let temporary = tempfile::Builder::new().prefix("idegate").tempdir().unwrap();
+        let folder = temporary.path().canonicalize().unwrap();
+        let home = folder.join("home");
+        let variables = [
+            ("IDEGATE_HOME", home.clone().into()),
+            ("IDEGATE_PORT", "0".into()),
+            ("IDEGATE_TOOLS", super::tools().into()),
+        ];
+        let variables = variables.map(|(name, value)| (name.to_owned(), value)).into();
+        Self { folder, home, variables, _temporary: temporary }
+    }
+
+    /// A machine on which no server, debugger or build tool can be found.
+    pub fn without_tools() -> Self {
+        let mut sandbox = Self::new();
+        let nowhere = sandbox.folder.join("nowhere");
+        sandbox.set("IDEGATE_TOOLS", &nowhere).set("PATH", &nowhere);
+        sandbox
+    }
+
+    /// Sets a variable for the commands that start from now on.
+    pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
+        self.variables.insert(name.into(), value.as_ref().into());
+        self
+    }
+
+    /// Writes the home's `config.toml`.
+    pub fn configure(&self, text: &str) {
+        fs::create_dir_all(&self.home).unwrap();
+        fs::write(self.home.join("config.toml"), text).unwrap();
+    }
+
+    pub fn project(&self, name: &str, files: &[(&str, &str)]) -> Project {
+        let project = Project { root: self.folder.join(name) };
+        fs::create_dir_all(&project.root).unwrap();
+        files.iter().for_each(|(file, text)| project.write(file, text));
+        project
+    }
+
+    /// A copy of Debian's googletest source, with its samples switched on.
+    pub fn googletest(&self) -> Project {
+        let project = Project { root: self.folder.join("googletest") };
+        let copied =
+            Command::new("cp").arg("-r").arg("/usr/src/googletest").arg(&project.root).status();
+        assert!(copied.unwrap().success(), "install Debian's googletest package");
+        project
+            .write("idegate.toml", "[build]\nconfigure_arguments = ['-Dgtest_build_samples=ON']\n");
+        project
+    }
+
+    /// Any program, with the sandbox's variables and folder.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_remove("IDEGATE_TOKEN").envs(&self.variables).current_dir(&self.folder);
+        command
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_idegate"));
+        command.args(arguments);
+        command
+    }
+
+    /// Runs `idegate` to its end.
+    pub fn run(&self, arguments: &[&str]) -> Finished {
+        Finished::of(&mut self.command(arguments))
+    }
+
+    /// An initialised MCP session with `idegate stdio --workspace`.
+    pub fn relay(&self, project: &Project) -> Client {
+        Client::start(self.command(&["stdio", "--workspace", project.root.to_str().unwrap()]))
+    }
+
+    pub fn status(&self) -> Value {
+        serde_json::from_str(&self.run(&["status", "--json"]).succeeded()).unwrap()
+    }
+
+    /// Every live process that descends from this sandbox, with its command line.
+    pub fn processes(&self) -> Vec<(u32, String)> {
+        let marker = format!("IDEGATE_HOME={}\0", self.home.display());
+        let read = |pid, file| fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
+        let text = |pid, file| String::from_utf8_lossy(&read(pid, file)).into_owned();
+        let entries = fs::read_dir("/proc").unwrap().flatten();
+        entries
+            .filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok())
+            .filter(|&pid| text(pid, "environ").contains(&marker))
+            .map(|pid| (pid, text(pid, "cmdline").replace('\0', " ")))
+            .collect()
+    }
+
+    /// The ids of the sandbox's processes whose command line contains `text`.
+    pub fn pids(&self, text: &str) -> Vec<u32> {
+        self.processes()
+            .into_iter()
+            .filter(|(_, line)| line.contains(text))
+            .map(|(pid, _)| pid)
+            .collect()
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let logs = self.run(&["logs"]).stdout;
+            eprintln!(
+                "the log ends:\n{}",
+                &logs[logs.floor_char_boundary(logs.len().saturating_sub(6000))..]
+            );
+        }
+        self.run(&["stop"]);
+    }
+}
+
+impl Project {
+    /// A file's absolute path, as replies spell it.
+    pub fn path(&self, file: &str) -> String {
+        self.root.join(file).to_str().unwrap().trim_end_matches('/').to_owned()
+    }
+
+    pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {
+        let path = self.root.join(file);
+        fs::create_dir_all(path.parent().unwrap_or(Path::new("."))).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.root.join(file)).unwrap()
+    }
+
+    pub fn replace(&self, file: &str, old: &str, new: &str) {
+        let text = self.read(file);
+        assert!(text.contains(old), "{file} has no {old:?}");
+        self.write(file, text.replacen(old, new, 1));
+    }
+
+    /// The number of the first line that contains `text`.
+    pub fn line_of(&self, file: &str, text: &str) -> usize {
+        let index = self.read(file).lines().position(|line| line.contains(text));
+        index.unwrap_or_else(|| panic!("{file} has no {text:?}")) + 1
+    }
+}
+
+impl Finished {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+
+    #[track_caller]
+    pub fn succeeded(self) -> String {
+        assert_eq!(self.code, 0, "{self:?}");
+        self.stdout
+    }
+}

@@ -1,0 +1,1 @@
+//! Semantics from language servers.

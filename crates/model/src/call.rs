@@ -1,0 +1,88 @@
+//! What every wait in a call answers to: a deadline, a cancellation and someone to tell.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use idegate_system::environment::Environment;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Code, Error, Result, Settings};
+
+/// Stands in for "no deadline", so that every wait can be written the same way.
+pub const UNBOUNDED: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// The settings as they were when the call began.
+    pub settings: Arc<Settings>,
+    /// For builds, tests and debugged programs: the calling relay's environment, else the host's.
+    pub environment: Arc<Environment>,
+    deadline: Instant,
+    cancellation: CancellationToken,
+    progress: watch::Sender<String>,
+}
+
+impl Call {
+    pub fn new(settings: Arc<Settings>, environment: Arc<Environment>, time: Duration) -> Self {
+        Self {
+            settings,
+            environment,
+            deadline: Instant::now() + time.min(UNBOUNDED),
+            cancellation: CancellationToken::new(),
+            progress: watch::Sender::default(),
+        }
+    }
+
+    /// For work that this call starts and that must outlive it, such as a build.
+    pub fn detached(&self) -> Self {
+        Self::new(Arc::clone(&self.settings), Arc::clone(&self.environment), UNBOUNDED)
+    }
+
+    /// The same call, for a step that may take no longer than `time`.
+    pub fn limited_to(&self, time: Duration) -> Self {
+        Self { deadline: self.deadline.min(Instant::now() + time), ..self.clone() }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    pub fn cancel(&self) {
+        self.cancellation.cancel();
+    }
+
+    pub async fn cancelled(&self) {
+        self.cancellation.cancelled().await;
+    }
+
+    /// Whether the time has run out or the client has cancelled.
+    pub fn is_over(&self) -> bool {
+        self.cancellation.is_cancelled() || self.remaining().is_zero()
+    }
+
+    /// Waits for `work`, or fails with `timed_out` or `cancelled`. `awaited` completes the
+    /// sentence "Time ran out while waiting for …".
+    pub async fn wait_for<T>(&self, awaited: &str, work: impl Future<Output = T>) -> Result<T> {
+        tokio::select! {
+            biased;
+            value = work => Ok(value),
+            () = self.cancelled() => Err(Error::new(Code::Cancelled, "The call was cancelled.")),
+            () = tokio::time::sleep_until(self.deadline) => {
+                let message = format!("Time ran out while waiting for {awaited}.");
+                Err(Error::new(Code::TimedOut, message).hint("Call again to go on."))
+            }
+        }
+    }
+
+    /// Says what the call is doing now. Cheap: only the latest message reaches the client, which
+    /// also hears it again every few seconds.
+    pub fn report(&self, message: impl Into<String>) {
+        self.progress.send_replace(message.into());
+    }
+
+    pub fn progress(&self) -> watch::Receiver<String> {
+        self.progress.subscribe()
+    }
+}

@@ -1,0 +1,69 @@
+//! The language table.
+
+use std::path::Path;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Language {
+    /// As LSP spells it.
+    pub id: &'static str,
+    pub name: &'static str,
+    /// Other lower-case names that people use for it.
+    pub aliases: &'static [&'static str],
+    pub extensions: &'static [&'static str],
+    /// Extensions of files that are compiled only as a part of others.
+    pub header_extensions: &'static [&'static str],
+    /// Languages of one family call into each other, and share servers and an `install` name.
+    pub family: &'static str,
+    pub scope_separator: &'static str,
+    /// Rows of the program table, best first.
+    pub servers: &'static [&'static str],
+    pub adapters: &'static [&'static str],
+}
+
+pub static C: Language = Language {
+    id: "c",
+    name: "C",
+    aliases: &[],
+    extensions: &["c"],
+    header_extensions: &[],
+    ..CPP
+};
+
+pub static CPP: Language = Language {
+    id: "cpp",
+    name: "C++",
+    aliases: &["cxx", "cc", "cplusplus", "c/c++"],
+    extensions: &["cc", "cpp", "cxx", "c++", "cppm", "ixx", "cu"],
+    header_extensions: &["h", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tcc", "tpp", "inc", "cuh"],
+    family: "cpp",
+    scope_separator: "::",
+    servers: &["clangd"],
+    adapters: &["gdb"],
+};
+
+pub static LANGUAGES: &[&Language] = &[&C, &CPP];
+
+impl Language {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let is = |known: &str| known.eq_ignore_ascii_case(name.trim());
+        LANGUAGES.iter().copied().find(|language| {
+            is(language.id) || is(language.name) || language.aliases.iter().any(|alias| is(alias))
+        })
+    }
+
+    pub fn of(file: &Path) -> Option<&'static Self> {
+        LANGUAGES
+            .iter()
+            .copied()
+            .find(|language| has_extension(file, language.extensions) || language.is_header(file))
+    }
+
+    pub fn is_header(&self, file: &Path) -> bool {
+        has_extension(file, self.header_extensions)
+    }
+}
+
+fn has_extension(file: &Path, extensions: &[&str]) -> bool {
+    file.extension()
+        .is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}

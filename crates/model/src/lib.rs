@@ -1,0 +1,26 @@
+//! The vocabulary that tools and providers share: plain types, the capability traits, and errors
+//! with hints. It knows no protocol (MCP, LSP, DAP) and starts no process.
+
+pub mod answer;
+pub mod builder;
+pub mod call;
+pub mod catalogue;
+pub mod debugger;
+pub mod documents;
+pub mod error;
+pub mod language;
+pub mod programs;
+pub mod reply;
+pub mod semantics;
+pub mod settings;
+pub mod symbols;
+pub mod workspace;
+
+pub use answer::{Answer, Cause, Gaps};
+pub use call::Call;
+pub use documents::{Document, Location, Position};
+pub use error::{Code, Error, Result};
+pub use language::Language;
+pub use reply::Reply;
+pub use settings::Settings;
+pub use workspace::Workspace;

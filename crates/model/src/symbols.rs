@@ -1,0 +1,115 @@
+//! Declarations, as syntax alone shows them.
+
+use std::path::Path;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::{Answer, Call, Language, Location, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SymbolKind {
+    Class,
+    Struct,
+    Interface,
+    Enum,
+    EnumItem,
+    Delegate,
+    Module,
+    Namespace,
+    Constant,
+    Field,
+    Method,
+    Function,
+    Property,
+    Event,
+    Variable,
+    Constructor,
+    Operator,
+    TypeParameter,
+    Other,
+}
+
+impl SymbolKind {
+    pub const NAMES: &[(Self, &str)] = &[
+        (Self::Class, "class"),
+        (Self::Struct, "struct"),
+        (Self::Interface, "interface"),
+        (Self::Enum, "enum"),
+        (Self::EnumItem, "enumitem"),
+        (Self::Delegate, "delegate"),
+        (Self::Module, "module"),
+        (Self::Namespace, "namespace"),
+        (Self::Constant, "constant"),
+        (Self::Field, "field"),
+        (Self::Method, "method"),
+        (Self::Function, "function"),
+        (Self::Property, "property"),
+        (Self::Event, "event"),
+        (Self::Variable, "variable"),
+        (Self::Constructor, "constructor"),
+        (Self::Operator, "operator"),
+        (Self::TypeParameter, "typeparameter"),
+        (Self::Other, "other"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    pub fn is_callable(self) -> bool {
+        matches!(self, Self::Method | Self::Function | Self::Constructor | Self::Operator)
+    }
+
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Class | Self::Struct | Self::Interface | Self::Enum)
+    }
+}
+
+/// One declaration or definition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    /// Unqualified: `area`, `~Circle`, `operator==`.
+    pub name: String,
+    /// The enclosing namespaces and types, outermost first.
+    pub scope: Vec<String>,
+    pub kind: SymbolKind,
+    pub language: &'static Language,
+    /// On one line, without the body.
+    pub signature: String,
+    /// Where `name` stands.
+    pub location: Location,
+    pub first_line: u32,
+    pub last_line: u32,
+    pub is_definition: bool,
+    /// How many of its file's symbols enclose it.
+    pub depth: u32,
+}
+
+impl Symbol {
+    pub fn qualified_name(&self) -> String {
+        let parts: Vec<&str> = self.scope.iter().chain([&self.name]).map(String::as_str).collect();
+        parts.join(self.language.scope_separator)
+    }
+}
+
+/// The declarations that one symbol table can give at once, before any server is up. Every
+/// method passes the freshness barrier itself.
+#[async_trait]
+pub trait Symbols: Send + Sync {
+    /// Every declaration and definition whose unqualified name is exactly `name`.
+    async fn named(&self, call: &Call, name: &str) -> Result<Answer<Vec<Symbol>>>;
+
+    /// The symbols of any file, in the workspace or not, in source order.
+    async fn outline(&self, call: &Call, file: &Path) -> Result<Answer<Vec<Symbol>>>;
+
+    fn progress(&self) -> IndexProgress;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IndexProgress {
+    pub indexed_files: usize,
+    pub total_files: usize,
+}

@@ -1,0 +1,60 @@
+//! All that a tool can reach.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use idegate_system::paths;
+
+use crate::builder::Builder;
+use crate::debugger::Debugger;
+use crate::documents::Documents;
+use crate::semantics::Semantics;
+use crate::symbols::Symbols;
+use crate::{Code, Error, Result};
+
+/// A kind of host is a choice of these providers. Nothing here tells a tool which kind it is in.
+#[derive(Clone)]
+pub struct Workspace {
+    pub roots: Vec<PathBuf>,
+    pub documents: Arc<dyn Documents>,
+    pub symbols: Arc<dyn Symbols>,
+    pub semantics: Arc<dyn Semantics>,
+    pub builder: Arc<dyn Builder>,
+    pub debugger: Arc<dyn Debugger>,
+}
+
+impl Workspace {
+    /// Resolves a path argument that need not exist. A relative one is under the root that has
+    /// it, else under the first.
+    pub fn path(&self, argument: &str) -> Result<PathBuf> {
+        let written = paths::from_text(argument);
+        let mut candidates: Vec<PathBuf> =
+            self.roots.iter().map(|root| paths::resolve(&root.join(&written))).collect();
+        let first = candidates.first().cloned().unwrap_or(written);
+        candidates.retain(|candidate| candidate.exists());
+        candidates.sort();
+        candidates.dedup();
+        if let [one, other, ..] = candidates.as_slice() {
+            let message =
+                format!("`{argument}` is both {} and {}.", one.display(), other.display());
+            return Err(Error::invalid_arguments(message).hint("Pass the absolute path."));
+        }
+        Ok(candidates.pop().unwrap_or(first))
+    }
+
+    /// Resolves a path argument that must name a file.
+    pub fn file(&self, argument: &str) -> Result<PathBuf> {
+        let file = self.path(argument)?;
+        if file.is_file() {
+            return Ok(file);
+        }
+        let problem = if file.is_dir() { "is a folder, not a file" } else { "does not exist" };
+        let error = Error::new(Code::FileNotInSolution, format!("{} {problem}.", file.display()))
+            .hint("Pass a file's absolute path, or its path from the workspace's root.")
+            .file(file);
+        Err(match self.builder.solution() {
+            Some(solution) => error.loaded_solution(solution),
+            None => error,
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! Everything that depends on the platform: paths, text encodings, framing, local sockets and
+//! owned child processes. It knows nothing of workspaces, tools or languages.
+
+pub mod environment;
+pub mod files;
+pub mod framing;
+pub mod home;
+pub mod logs;
+pub mod paths;
+pub mod peer;
+pub mod process;
+pub mod socket;
+pub mod text;

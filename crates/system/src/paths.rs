@@ -1,0 +1,95 @@
+//! Paths as people, clients and servers spell them.
+
+use std::path::{Component, Path, PathBuf};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+
+const ESCAPED_IN_URIS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// The one spelling of an absolute path: links followed, `.` and `..` gone. The part of it that
+/// doesn't exist is kept as written, so a deleted file still resolves.
+pub fn resolve(path: &Path) -> PathBuf {
+    for existing in path.ancestors() {
+        if let (Ok(real), Ok(rest)) = (dunce::canonicalize(existing), path.strip_prefix(existing)) {
+            return normalize(&real.join(rest));
+        }
+    }
+    normalize(path)
+}
+
+/// Removes `.` and `..` without asking the file system.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            Component::ParentDir if normal.has_root() => {}
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// Reads a path from an argument or header: either slash, `~/`, or a `file:` URI. It may be
+/// relative.
+pub fn from_text(text: &str) -> PathBuf {
+    if let Some(path) = from_uri(text) {
+        return path;
+    }
+    // A backslash is legal in a Unix name, so a file that really has one wins.
+    if text.contains('\\') && !Path::new(text).exists() {
+        return from_text(&text.replace('\\', "/"));
+    }
+    match (text.strip_prefix("~/"), text.starts_with('~').then(dirs::home_dir).flatten()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => PathBuf::from(text),
+    }
+}
+
+pub fn from_uri(uri: &str) -> Option<PathBuf> {
+    let rest =
+        uri.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &uri[5..])?;
+    let rest =
+        rest.strip_prefix("//localhost").filter(|path| path.starts_with('/')).unwrap_or(rest);
+    let rest = rest.strip_prefix("//").filter(|path| path.starts_with('/')).unwrap_or(rest);
+    let decoded = percent_decode_str(rest).decode_utf8_lossy();
+    let has_drive = cfg!(windows) && decoded.as_bytes().get(2) == Some(&b':');
+    Some(PathBuf::from(if has_drive { &decoded[1..] } else { &decoded }))
+}
+
+pub fn to_uri(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let text = if cfg!(windows) { format!("/{}", text.replace('\\', "/")).into() } else { text };
+    format!("file://{}", percent_encode(text.as_bytes(), ESCAPED_IN_URIS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn uris_round_trip() {
+        let path = Path::new("/a b/中/c++/#1/100%.h");
+        assert_eq!(to_uri(path), "file:///a%20b/%E4%B8%AD/c%2B%2B/%231/100%25.h");
+        assert_eq!(from_uri(&to_uri(path)).unwrap(), path);
+    }
+
+    #[test]
+    fn every_spelling_gives_the_same_path() {
+        for text in ["/p/a/", "\\p\\a", "file:///p/a", "FILE:/p/a", "file://localhost/p/x/../a"] {
+            assert_eq!(resolve(&from_text(text)), Path::new("/p/a"), "{text}");
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_are_followed_before_dot_dot_and_under_missing_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = resolve(folder.path());
+        std::fs::create_dir_all(top.join("real/deep")).unwrap();
+        std::os::unix::fs::symlink(top.join("real/deep"), top.join("link")).unwrap();
+        assert_eq!(resolve(&top.join("link/../gone.c")), top.join("real/gone.c"));
+    }
+}

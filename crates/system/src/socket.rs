@@ -1,0 +1,69 @@
+//! The gateway's local socket, which admits its own user and no one else.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tokio::net::{UnixListener, UnixStream};
+
+use crate::files::{self, Lock};
+use crate::home::Home;
+use crate::peer::own_user_id;
+
+pub type Stream = UnixStream;
+
+/// `sun_path` holds 104 bytes on macOS and 108 on Linux.
+const MAX_ADDRESS_BYTES: usize = 100;
+
+fn address(home: &Home) -> PathBuf {
+    let usual = home.run.join("gateway.sock");
+    let bytes = usual.as_os_str().as_encoded_bytes();
+    if bytes.len() <= MAX_ADDRESS_BYTES {
+        return usual;
+    }
+    // Not TMPDIR: every process of this home must arrive at the same address.
+    format!("/tmp/idegate-{}/{:016x}.sock", own_user_id(), files::hash(bytes)).into()
+}
+
+pub async fn connect(home: &Home) -> io::Result<Stream> {
+    let stream = UnixStream::connect(address(home)).await?;
+    if !is_own_user(&stream) {
+        let message = "the gateway's socket is held by another user";
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
+    }
+    Ok(stream)
+}
+
+fn is_own_user(stream: &Stream) -> bool {
+    stream.peer_cred().is_ok_and(|peer| peer.uid() == own_user_id())
+}
+
+#[derive(Debug)]
+pub struct Listener {
+    listener: UnixListener,
+    address: PathBuf,
+}
+
+impl Listener {
+    /// Only the holder of the gateway's lock can know that a socket left there is stale.
+    pub fn bind(home: &Home, _gateway_lock: &Lock) -> io::Result<Self> {
+        let address = address(home);
+        files::create_private_folder(address.parent().unwrap_or(Path::new("/")))?;
+        let _ = std::fs::remove_file(&address);
+        Ok(Self { listener: UnixListener::bind(&address)?, address })
+    }
+
+    pub async fn accept(&self) -> io::Result<Stream> {
+        loop {
+            let (stream, _) = self.listener.accept().await?;
+            if is_own_user(&stream) {
+                return Ok(stream);
+            }
+        }
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.address);
+    }
+}

@@ -1,0 +1,1 @@
+//! Finding, checking and installing outside programs.

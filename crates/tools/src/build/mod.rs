@@ -1,0 +1,5 @@
+//! Tools for projects and builds.
+
+use crate::Entry;
+
+pub const TOOLS: &[Entry] = &[];

@@ -1,0 +1,5 @@
+//! Tools for the debugger.
+
+use crate::Entry;
+
+pub const TOOLS: &[Entry] = &[];

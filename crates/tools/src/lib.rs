@@ -1,0 +1,19 @@
+//! The tools. Each is written once, against the capability traits, and never asks what kind of
+//! host it is in. One file holds one tool: its name, schema, description and handler.
+
+mod build;
+mod debugger;
+mod get_session_info;
+mod navigation;
+mod symbols;
+mod tool;
+
+pub use self::tool::Entry;
+
+/// Every tool that a host runs, in the order of `tools/list`.
+pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
+    const SESSION: &[Entry] = &[Entry::of::<get_session_info::GetSessionInfo>()];
+    [SESSION, symbols::TOOLS, navigation::TOOLS, build::TOOLS, debugger::TOOLS]
+        .into_iter()
+        .flatten()
+}

@@ -1,0 +1,5 @@
+//! Tools that answer from the index.
+
+use crate::Entry;
+
+pub const TOOLS: &[Entry] = &[];

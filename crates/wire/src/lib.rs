@@ -1,0 +1,1 @@
+//! The protocol between the gateway, its hosts and its local clients.
