@@ -1,1 +1,9 @@
-//! Finding, checking and installing outside programs.
+//! Finding, checking and installing outside programs. What it knows of each is a row in
+//! [`table`]; it knows nothing of workspaces or of what the programs are then asked.
+
+mod find;
+pub mod places;
+pub mod table;
+mod version;
+
+pub use self::find::Finder;

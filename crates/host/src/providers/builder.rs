@@ -1,19 +1,11 @@
 use super::*;
 use idegate_model::builder::*;
-use idegate_model::programs::*;
 use idegate_model::*;
 
 struct Absent;
 
 fn absent<T>() -> Result<T> {
     Err(Error::new(Code::ToolNotAvailable, "This build runs no outside programs."))
-}
-
-#[async_trait::async_trait]
-impl Programs for Absent {
-    async fn find(&self, _: &Call, _: &str) -> Result<Program> {
-        absent()
-    }
 }
 
 #[async_trait::async_trait]
@@ -32,8 +24,8 @@ impl Builder for Absent {
     }
 }
 
-pub fn programs(_: &Site) -> Arc<dyn Programs> {
-    Arc::new(Absent)
+pub fn programs(site: &Site) -> Arc<dyn Programs> {
+    Arc::new(idegate_toolchain::Finder::new(&site.home))
 }
 pub fn builder(_: &Site, _: &Arc<dyn Documents>, _: &Arc<dyn Programs>) -> Arc<dyn Builder> {
     Arc::new(Absent)

@@ -1,0 +1,58 @@
+//! Where an executable may be, best first.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+
+use idegate_system::environment::Environment;
+use idegate_system::files;
+
+use crate::table::Row;
+use crate::version;
+
+/// The executables named `command` among the installed tools, on `PATH` and in the usual places.
+/// Lazy, since the first is nearly always the one.
+pub(crate) fn candidates<'a>(
+    command: &'a str,
+    row: &'a Row,
+    tools: &Path,
+    environment: &Environment,
+) -> impl Iterator<Item = PathBuf> + Send + 'a {
+    let usual = row.usual_places.iter().flat_map(|place| expand(place));
+    let folders = [tools.join(row.bundle).join("bin")].into_iter();
+    let folders = folders.chain(environment.search_path()).chain(usual);
+    folders.filter_map(move |folder| executable_in(&folder, command))
+}
+
+pub fn on_path(command: &str, environment: &Environment) -> Option<PathBuf> {
+    environment.search_path().iter().find_map(|folder| executable_in(folder, command))
+}
+
+fn executable_in(folder: &Path, command: &str) -> Option<PathBuf> {
+    Some(folder.join(format!("{command}{EXE_SUFFIX}"))).filter(|path| files::is_executable(path))
+}
+
+fn expand(place: &str) -> Vec<PathBuf> {
+    let Some((before, after)) = place.split_once('*') else { return vec![place.into()] };
+    let (parent, stem) = before.rsplit_once('/').unwrap_or_default();
+    let entries = std::fs::read_dir(parent).into_iter().flatten().flatten();
+    let mut suffixes: Vec<String> = entries
+        .filter_map(|entry| Some(entry.file_name().to_str()?.strip_prefix(stem)?.to_owned()))
+        .collect();
+    suffixes.sort_by_key(|suffix| std::cmp::Reverse(version::numbers(suffix)));
+    suffixes.iter().map(|suffix| format!("{before}{suffix}{after}").into()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_takes_the_newest_version_first() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["llvm-9", "llvm-22", "other"] {
+            std::fs::create_dir(folder.path().join(name)).unwrap();
+        }
+        let found = expand(&format!("{}/llvm-*/bin", folder.path().display()));
+        assert_eq!(found, ["llvm-22/bin", "llvm-9/bin"].map(|name| folder.path().join(name)));
+    }
+}
