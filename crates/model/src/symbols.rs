@@ -72,7 +72,8 @@ impl SymbolKind {
 pub struct Symbol {
     /// Unqualified: `area`, `~Circle`, `operator==`.
     pub name: String,
-    /// The enclosing namespaces and types, outermost first.
+    /// The enclosing namespaces and types, outermost first. One that a name may leave out (an
+    /// inline or anonymous namespace, a plain enum) is in parentheses: see [`scope_name`].
     pub scope: Vec<String>,
     pub kind: SymbolKind,
     pub language: &'static Language,
@@ -89,9 +90,20 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn qualified_name(&self) -> String {
-        let parts: Vec<&str> = self.scope.iter().chain([&self.name]).map(String::as_str).collect();
+        let scope = self.scope.iter().map(|part| scope_name(part)).filter(|name| !name.is_empty());
+        let parts: Vec<&str> = scope.chain([self.name.as_str()]).collect();
         parts.join(self.language.scope_separator)
     }
+}
+
+/// Whether a qualified name may leave out this part of a [`Symbol::scope`].
+pub fn is_optional_scope(part: &str) -> bool {
+    part.starts_with('(')
+}
+
+/// The name in a part of a [`Symbol::scope`]. Empty for an anonymous one.
+pub fn scope_name(part: &str) -> &str {
+    part.trim_matches(['(', ')'])
 }
 
 /// The declarations that one symbol table can give at once, before any server is up. Every

@@ -11,3 +11,4 @@ pub mod peer;
 pub mod process;
 pub mod socket;
 pub mod text;
+pub mod watch;

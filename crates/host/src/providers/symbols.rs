@@ -1,5 +1,7 @@
+#[path = "../documents/mod.rs"]
+mod disk;
+
 use super::*;
-use idegate_model::documents::*;
 use idegate_model::symbols::*;
 use idegate_model::*;
 use std::path::Path;
@@ -8,24 +10,6 @@ struct Absent;
 
 fn absent<T>() -> Result<T> {
     Err(Error::new(Code::ToolNotAvailable, "This build has no index."))
-}
-
-#[async_trait::async_trait]
-impl Documents for Absent {
-    async fn snapshot(&self, _: &Call) -> Result<Answer<Snapshot>> {
-        Ok(Answer::partial(
-            Snapshot::default(),
-            Cause::ProviderUnavailable,
-            "This build lists no files.",
-        ))
-    }
-    fn changes_since(&self, _: Revision) -> Changes {
-        Changes::Unknown
-    }
-    fn read(&self, _: &Call, file: &Path) -> Result<Arc<Document>> {
-        let (text, format) = idegate_system::text::decode(std::fs::read(file)?, None);
-        Ok(Arc::new(Document::new(file.to_owned(), text, format)))
-    }
 }
 
 #[async_trait::async_trait]
@@ -41,8 +25,8 @@ impl Symbols for Absent {
     }
 }
 
-pub fn documents(_: &Site) -> Arc<dyn Documents> {
-    Arc::new(Absent)
+pub fn documents(site: &Site) -> Arc<dyn Documents> {
+    Arc::new(disk::DiskDocuments::new(&site.roots, &site.home, &site.background.settings))
 }
 pub fn symbols(_: &Site, _: &Arc<dyn Documents>) -> Arc<dyn Symbols> {
     Arc::new(Absent)

@@ -1,0 +1,155 @@
+//! Symbol names as people write them.
+
+use std::fmt;
+
+use crate::symbols::{Symbol, is_optional_scope, scope_name};
+
+/// `area`, `Circle::area`, `::geo::Circle::area`, `geo.Circle.area` or `Circle#area`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct QualifiedName {
+    /// Spelled as in [`Symbol::name`]. Empty if the text holds no name.
+    pub name: String,
+    /// The scopes that were written, outermost first, without template arguments.
+    pub scope: Vec<String>,
+    /// It began with `::`, so no outer scope was left out.
+    pub is_absolute: bool,
+}
+
+impl QualifiedName {
+    /// Template arguments, a parameter list and a leading type or keyword are dropped.
+    pub fn parse(text: &str) -> Self {
+        let mut parsed = Self::default();
+        let text = text.replace("(anonymous namespace)::", "");
+        let mut rest = text.trim().trim_matches('`');
+        let mut after_space = false;
+        while let Some(next) = rest.chars().next() {
+            let mut length = next.len_utf8();
+            match next {
+                ':' | '.' | '#' if parsed.name.is_empty() => {
+                    parsed.is_absolute |= next == ':' && parsed.scope.is_empty();
+                }
+                ':' | '.' | '#' => parsed.scope.push(std::mem::take(&mut parsed.name)),
+                '<' if !parsed.name.is_empty() => length = template_arguments_length(rest),
+                '(' if !parsed.name.is_empty() => break,
+                ' ' | '\t' | '*' | '&' => {}
+                _ => {
+                    if after_space && !matches!(parsed.name.as_str(), "" | "~") {
+                        parsed = Self::default();
+                    }
+                    if let Some(name) = parsed.name.is_empty().then(|| operator(rest)).flatten() {
+                        return Self { name, ..parsed };
+                    }
+                    parsed.name.push(next);
+                }
+            }
+            after_space = matches!(next, ' ' | '\t' | '*' | '&');
+            rest = &rest[length..];
+        }
+        parsed
+    }
+
+    /// Whether `symbol` has this name, and its scope ends with this scope.
+    pub fn matches(&self, symbol: &Symbol) -> bool {
+        symbol.name == self.name && self.matches_scope(&symbol.scope)
+    }
+
+    /// Scopes that the language lets one leave out may be left out.
+    pub fn matches_scope(&self, scope: &[impl AsRef<str>]) -> bool {
+        let mut written = self.scope.iter().rev().peekable();
+        for actual in scope.iter().rev().map(AsRef::as_ref) {
+            let is_written = written.next_if(|name| stands_for(scope_name(actual), name)).is_some();
+            if !is_written && !is_optional_scope(actual) {
+                return written.peek().is_none() && !self.is_absolute;
+            }
+        }
+        written.peek().is_none()
+    }
+}
+
+impl fmt::Display for QualifiedName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if self.is_absolute { "::" } else { "" })?;
+        self.scope.iter().try_for_each(|scope| write!(formatter, "{scope}::"))?;
+        formatter.write_str(&self.name)
+    }
+}
+
+/// People and compilers write `rocksdb` where the source has `namespace ROCKSDB_NAMESPACE`.
+fn stands_for(actual: &str, written: &str) -> bool {
+    let stem = actual.strip_suffix("_NAMESPACE").or(actual.strip_suffix("_NS"));
+    actual == written || stem.is_some_and(|stem| stem.eq_ignore_ascii_case(written))
+}
+
+pub fn is_identifier_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '$') || !character.is_ascii()
+}
+
+/// The one spelling of the operator's name that `text` begins with, if it begins with one:
+/// `operator==`, `operator()`, `operator new[]`, `operator const char*`.
+pub fn operator(text: &str) -> Option<String> {
+    let rest = text.strip_prefix("operator").filter(|rest| {
+        !rest.starts_with(is_identifier_character) && !rest.starts_with([':', '.', '#'])
+    })?;
+    let (sign, parameters) = rest.split_once('(').unwrap_or((rest, ""));
+    if sign.trim().is_empty() && parameters.trim_start().starts_with(')') {
+        return Some("operator()".into());
+    }
+    let mut name = String::from("operator");
+    for word in sign.split_whitespace() {
+        if name.ends_with(is_identifier_character) && word.starts_with(is_identifier_character) {
+            name.push(' ');
+        }
+        name.push_str(word);
+    }
+    Some(name)
+}
+
+fn template_arguments_length(text: &str) -> usize {
+    let mut depth = 0;
+    let end = text.bytes().position(|byte| {
+        depth += i32::from(byte == b'<') - i32::from(byte == b'>');
+        depth == 0
+    });
+    end.map_or(text.len(), |end| end + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_usual_spelling_is_understood() {
+        for (text, expected) in [
+            ("area", "area"),
+            (" area() ", "area"),
+            ("::geo::Circle::area", "::geo::Circle::area"),
+            ("geo.Circle.area", "geo::Circle::area"),
+            ("Circle#area(std::size_t) const", "Circle::area"),
+            ("Vec<std::pair<int, int>>::push<T>", "Vec::push"),
+            ("Circle :: ~ Circle()", "Circle::~Circle"),
+            ("const std::string &Circle::name()", "Circle::name"),
+            ("struct point", "point"),
+            ("geo::(anonymous namespace)::helper", "geo::helper"),
+            ("operator ==", "operator=="),
+            ("Vec<T>::operator<(const Vec&)", "Vec::operator<"),
+            ("Less::operator()(int, int)", "Less::operator()"),
+            ("operator new []", "operator new[]"),
+            ("Text::operator  const char *()", "Text::operator const char*"),
+            ("Text::operator std::string", "Text::operator std::string"),
+            ("operator_count", "operator_count"),
+            ("几何::面积", "几何::面积"),
+        ] {
+            assert_eq!(QualifiedName::parse(text).to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn a_scope_matches_by_its_end_and_may_skip_optional_parts() {
+        let scope = ["GEO_NAMESPACE", "(v2)", "()", "Circle"];
+        let matches = |text| QualifiedName::parse(text).matches_scope(&scope);
+        let right = ["f", "Circle::f", "geo::Circle::f", "v2::Circle::f", "::geo::v2::Circle::f"];
+        assert!(right.into_iter().all(matches));
+        let wrong = ["::f", "geo::f", "::Circle::f", "other::Circle::f", "a::geo::Circle::f"];
+        assert!(!wrong.into_iter().any(matches));
+    }
+}
