@@ -1,1 +1,41 @@
-fn main() {}
+//! The `idegate` binary: the command line, with one module a command.
+
+mod commands;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use idegate_model::{Code, Result};
+use idegate_system::home::Home;
+use idegate_system::process;
+
+use crate::commands::Command;
+
+const WRONG_USAGE: u8 = 2;
+
+/// An IDE's abilities for coding agents, over MCP
+#[derive(Debug, Parser)]
+#[command(name = "idegate", version, after_long_help = include_str!("variables.txt"))]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    // Both describe the file that this process was started from, which an upgrade replaces.
+    process::enable_reaper();
+    idegate_wire::Build::own();
+    run(CommandLine::parse().command).unwrap_or_else(|error| {
+        commands::complain(&error.to_string());
+        if error.code == Code::InvalidArguments { WRONG_USAGE.into() } else { ExitCode::FAILURE }
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    // One thread is quickest for passing messages on, and a host starts workers of its own.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command.run(Home::from_environment()?));
+    process::end_owned_children();
+    runtime.shutdown_background();
+    outcome
+}

@@ -63,6 +63,30 @@ impl Language {
     }
 }
 
+/// Whether a file marks its folder as a project, also in a language that has no row here.
+pub fn is_project_file(file: &Path) -> bool {
+    const NAMES: &[&str] = &[
+        "CMakeLists.txt",
+        "Cargo.toml",
+        "Makefile",
+        "compile_commands.json",
+        "compile_flags.txt",
+        "go.mod",
+        "meson.build",
+        "package.json",
+        "pom.xml",
+        "pyproject.toml",
+        "tsconfig.json",
+    ];
+    // Not `js`: an Electron application's own folder is full of those.
+    const EXTENSIONS: &[&str] = &[
+        "cs", "csproj", "go", "gradle", "java", "kts", "py", "rs", "sln", "slnx", "ts", "vcxproj",
+    ];
+    Language::of(file).is_some()
+        || has_extension(file, EXTENSIONS)
+        || file.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))
+}
+
 fn has_extension(file: &Path, extensions: &[&str]) -> bool {
     file.extension()
         .is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::environment::Environment;
 use crate::{files, paths};
 
 pub const HOME_VARIABLE: &str = "IDEGATE_HOME";
@@ -11,7 +12,7 @@ pub const TOOLS_VARIABLE: &str = "IDEGATE_TOOLS";
 #[derive(Clone, Debug)]
 pub struct Home {
     /// `IDEGATE_HOME` made absolute, when it is set.
-    pub chosen: Option<PathBuf>,
+    chosen: Option<PathBuf>,
     pub config_file: PathBuf,
     /// What can't be rebuilt, such as the list of workspaces that were opened.
     pub state: PathBuf,
@@ -64,6 +65,16 @@ impl Home {
             cache: folder(dirs::cache_dir())?,
             ..Self::at(&folder(dirs::data_local_dir())?)
         })
+    }
+
+    /// Makes another process of ours, in whatever folder it starts, find this same home.
+    pub fn export(&self, environment: &mut Environment) {
+        if let Some(folder) = &self.chosen {
+            environment.set(HOME_VARIABLE, folder.to_string_lossy());
+        }
+        if environment.get(TOOLS_VARIABLE).is_some_and(|tools| Path::new(tools).is_relative()) {
+            environment.set(TOOLS_VARIABLE, self.tools.to_string_lossy());
+        }
     }
 
     /// Creates the folders, readable by this user alone.

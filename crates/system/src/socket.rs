@@ -33,6 +33,10 @@ pub async fn connect(home: &Home) -> io::Result<Stream> {
     Ok(stream)
 }
 
+pub fn peer_process(stream: &Stream) -> Option<u32> {
+    stream.peer_cred().ok()?.pid()?.try_into().ok()
+}
+
 fn is_own_user(stream: &Stream) -> bool {
     stream.peer_cred().is_ok_and(|peer| peer.uid() == own_user_id())
 }

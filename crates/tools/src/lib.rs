@@ -10,6 +10,9 @@ mod tool;
 
 pub use self::tool::Entry;
 
+/// What an agent is told when it connects.
+pub const INSTRUCTIONS: &str = include_str!("instructions.txt");
+
 /// Every tool that a host runs, in the order of `tools/list`.
 pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
     const SESSION: &[Entry] = &[Entry::of::<get_session_info::GetSessionInfo>()];

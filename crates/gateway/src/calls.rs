@@ -1,0 +1,244 @@
+//! A tool call's way through the gateway: read, route, forward, hint and log.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use idegate_model::catalogue::{Arguments, ToolSpec};
+use idegate_model::reply::Rendered;
+use idegate_model::{Code, Error, Result};
+use idegate_system::environment::Environment;
+use idegate_system::{paths, text};
+use idegate_wire::{Binding, Request, Session, ToolCall, ToolRun};
+use parking_lot::Mutex;
+
+use crate::Gateway;
+use crate::routing::{Candidate, OwnWorkspace, Query, Route, Selector, Step};
+
+/// Arguments may be megabytes of a program's input, which would push the rest out of the log.
+const MAX_LOGGED_ARGUMENT_CHARS: usize = 100_000;
+
+/// Who is calling, as far as that bears on a call.
+#[derive(Debug, Default)]
+pub struct Caller {
+    /// `None` for a stateless HTTP request and for a command.
+    pub session: Option<Arc<Mutex<Session>>>,
+    /// The `X-VS-Workspace` header, or `?workspace=` in the URL.
+    pub header: Option<String>,
+    pub own: Option<OwnWorkspace>,
+    pub folder: Option<PathBuf>,
+    pub environment: Option<Arc<Environment>>,
+}
+
+impl Caller {
+    /// Resolves the path of a workspace, which may be relative only for a caller with a folder.
+    pub fn path(&self, written: &str, source: &str) -> Result<PathBuf> {
+        let path =
+            self.folder.as_deref().unwrap_or(Path::new("")).join(paths::from_text(written.trim()));
+        if path.is_relative() {
+            let message = format!(
+                "{source} is `{}`, which is not an absolute path.",
+                text::shorten(written, 200)
+            );
+            return Err(Error::new(Code::NoWorkspace, message)
+                .hint("Give the project folder's absolute path."));
+        }
+        Ok(paths::resolve(&path))
+    }
+
+    pub fn selector(&self, arguments: &Arguments) -> Result<Option<Selector>> {
+        if let Some(written) = arguments.text("workspace").or(arguments.text("workspacePath")) {
+            return match written.trim().parse() {
+                Ok(pid) => Ok(Some(Selector::Pid(pid))),
+                Err(_) => Ok(Some(Selector::Path(self.path(written, "`workspace`")?))),
+            };
+        }
+        let roots =
+            arguments.list("workspacePaths").map(|root| self.path(root, "One of `workspacePaths`"));
+        let roots = roots.collect::<Result<Vec<_>>>()?;
+        Ok((!roots.is_empty()).then_some(Selector::Roots(roots)))
+    }
+}
+
+/// Writes a call to the log when it ends, however it ends.
+struct Logged<'a> {
+    gateway: &'a Gateway,
+    call: &'a ToolCall,
+    began: Instant,
+    workspace: Option<Candidate>,
+    reply: String,
+}
+
+impl Drop for Logged<'_> {
+    fn drop(&mut self) {
+        let ToolCall { tool, arguments, client, .. } = self.call;
+        let workspace =
+            self.workspace.as_ref().map_or_else(|| "no workspace".into(), Candidate::name);
+        let milliseconds = self.began.elapsed().as_secs_f64() * 1000.0;
+        let arguments = serde_json::to_string(arguments).unwrap_or_default();
+        let arguments = text::shorten(&arguments, MAX_LOGGED_ARGUMENT_CHARS);
+        let source = format!("{client} → {workspace}, {milliseconds:.1} ms");
+        self.gateway.call_log.append(source, format!("{tool} {arguments}\n{}", self.reply));
+    }
+}
+
+impl Gateway {
+    /// Fails only for a tool that doesn't exist; a tool's own failure is a reply like any other.
+    pub(crate) async fn call(
+        &self,
+        caller: &Caller,
+        call: ToolCall,
+        progress: &(dyn Fn(String) + Sync),
+    ) -> Result<Rendered> {
+        let mut logged = Logged {
+            gateway: self,
+            call: &call,
+            began: Instant::now(),
+            workspace: None,
+            reply: "(cancelled)".into(),
+        };
+        let tool = self
+            .catalogue
+            .find(&call.tool)
+            .inspect_err(|error| logged.reply = error.to_string())?;
+        let reply =
+            self.answer(caller, tool, &mut logged, progress).await.unwrap_or_else(Rendered::from);
+        logged.reply = match &reply.hint {
+            Some(hint) => format!("{}\n{hint}", reply.text),
+            None => reply.text.clone(),
+        };
+        Ok(reply)
+    }
+
+    async fn answer(
+        &self,
+        caller: &Caller,
+        tool: &ToolSpec,
+        logged: &mut Logged<'_>,
+        progress: &(dyn Fn(String) + Sync),
+    ) -> Result<Rendered> {
+        let (arguments, ignored) = Arguments::read(tool, &logged.call.arguments)?;
+        self.ready().await;
+        let mut reply = match self.run_instance_tool(tool.name, &arguments, caller).await {
+            Some(reply) => reply?.render(None),
+            None => self.forward(caller, tool, arguments, logged, progress).await?,
+        };
+        ignored.inspect(|hint| reply.add_hint(hint));
+        Ok(reply)
+    }
+
+    async fn forward(
+        &self,
+        caller: &Caller,
+        tool: &ToolSpec,
+        arguments: Arguments,
+        logged: &mut Logged<'_>,
+        progress: &(dyn Fn(String) + Sync),
+    ) -> Result<Rendered> {
+        let mut route = self.route(caller, &arguments)?;
+        let mut run = ToolRun {
+            tool: tool.name.into(),
+            arguments,
+            client: logged.call.client.clone(),
+            unbounded: logged.call.unbounded,
+            spent: logged.began.elapsed(),
+            environment: caller
+                .environment
+                .clone()
+                .filter(|_| tool.effect.needs_callers_environment()),
+        };
+        // A second try covers a host that was dying as the call arrived.
+        for _ in 0..if tool.effect.is_safe_to_repeat() { 2 } else { 1 } {
+            let (seat, host) =
+                self.workspaces.open(&route.to.roots, caller.environment.as_ref()).await?;
+            let _in_use = seat.in_use();
+            route.to = seat.candidate();
+            logged.workspace = Some(route.to.clone());
+            run.spent = logged.began.elapsed();
+            if let Some(reply) =
+                host.link.request::<Rendered>(Request::Run(run.clone()), progress).await
+            {
+                let mut reply = reply?;
+                route_hint(caller, &route, host.instance.pid).inspect(|hint| reply.add_hint(hint));
+                return Ok(reply);
+            }
+            if seat.is_vacated().await {
+                break;
+            }
+        }
+        let message = format!(
+            "The host of {} ended during the call, with its build and debug session.",
+            route.to.name()
+        );
+        Err(Error::new(Code::WorkspaceUnavailable, message)
+            .hint("The next call opens the workspace again."))
+    }
+
+    fn route(&self, caller: &Caller, arguments: &Arguments) -> Result<Route> {
+        let files = arguments.text("file").into_iter().chain(arguments.list("files"));
+        let (absolute, relative): (Vec<_>, Vec<_>) =
+            files.map(paths::from_text).partition(|file| file.is_absolute());
+        let argument = caller.selector(arguments)?;
+        let header = caller.header.as_deref().filter(|_| argument.is_none());
+        let query = Query {
+            header: header
+                .map(|header| caller.path(header, "The X-VS-Workspace header"))
+                .transpose()?,
+            argument,
+            binding: caller.session.as_ref().and_then(|session| session.lock().binding.clone()),
+            files: absolute.iter().map(|file| paths::resolve(file)).collect(),
+            own: caller.own.clone(),
+        };
+        self.workspaces.with_world(|world| {
+            let route = world.route(&query)?;
+            // A relative path can lead into another checkout too.
+            let under_roots =
+                route.to.roots.iter().flat_map(|root| relative.iter().map(|file| root.join(file)));
+            let existing: Vec<_> = under_roots
+                .filter(|file| file.exists())
+                .map(|file| paths::resolve(&file))
+                .collect();
+            world.check_files(&route.to, &existing)?;
+            Ok(route)
+        })
+    }
+
+    /// Turns a binding to a pid into one to that instance's roots, which outlasts a restart.
+    pub(crate) fn settle_binding(&self, session: &Mutex<Session>) {
+        let mut session = session.lock();
+        if let Some(Binding::Pid(pid)) = session.binding
+            && let Ok(instance) =
+                self.workspaces.with_world(|world| world.select(&Selector::Pid(pid)))
+        {
+            *session = Session::bound_to(instance.roots, pid);
+        }
+    }
+}
+
+/// What to tell a caller whose call didn't itself say where it should go.
+fn route_hint(caller: &Caller, route: &Route, pid: u32) -> Option<String> {
+    let name = || route.to.name();
+    let only = || format!("Answered from the only open workspace, {}.", name());
+    let Some(session) = &caller.session else {
+        return (route.step == Step::OnlyInstance).then(only);
+    };
+    let mut session = session.lock();
+    let last_is_here =
+        session.last_route.as_ref().is_none_or(|(roots, _)| *roots == route.to.roots);
+    match route.step {
+        Step::Binding => session.binding = Some(Binding::Roots(route.to.roots.clone())),
+        Step::Own | Step::OnlyInstance => {}
+        // The agent needs to hear of a restart even when a file, not the session, led here.
+        Step::File if last_is_here && session.last_route.is_some() => {}
+        Step::Argument | Step::Header | Step::File => return None,
+    }
+    match session.last_route.replace((route.to.roots.clone(), pid)) {
+        None => (route.step == Step::OnlyInstance).then(only),
+        Some(_) if !last_is_here => Some(format!("This session's calls now go to {}.", name())),
+        Some((_, last_pid)) if last_pid != pid => Some(format!(
+            "{} was restarted; earlier breakpoints, builds and debug sessions are gone.",
+            name()
+        )),
+        Some(_) => None,
+    }
+}

@@ -1,0 +1,31 @@
+//! Every tool that clients see: the gateway's own, and those that hosts run.
+
+use idegate_model::catalogue::{ToolSpec, closest};
+use idegate_model::{Code, Error, Result};
+use idegate_system::text::shorten;
+
+use crate::instance_tools;
+
+#[derive(Debug)]
+pub struct Catalogue {
+    pub tools: Vec<ToolSpec>,
+    pub instructions: &'static str,
+}
+
+impl Catalogue {
+    pub fn new(host_tools: impl Iterator<Item = ToolSpec>, instructions: &'static str) -> Self {
+        Self { tools: instance_tools::SPECS.into_iter().chain(host_tools).collect(), instructions }
+    }
+
+    pub fn find(&self, name: &str) -> Result<&ToolSpec> {
+        self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
+            let names: Vec<&str> = self.tools.iter().map(|tool| tool.name).collect();
+            let hint = match closest(name, names.iter().copied()) {
+                Some(name) => format!("Use `{name}`."),
+                None => format!("The tools are {}.", names.join(", ")),
+            };
+            let message = format!("There is no tool `{}`.", shorten(name, 80));
+            Error::new(Code::UnknownTool, message).hint(hint)
+        })
+    }
+}

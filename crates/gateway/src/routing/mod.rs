@@ -1,0 +1,214 @@
+//! Which workspace a call goes to. A pure function of the call, the open instances and what
+//! [`Disk`] says: it opens nothing itself.
+
+mod disk;
+mod matching;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use idegate_model::{Code, Error, Result};
+use idegate_wire::{Binding, InstanceKind};
+
+pub use self::disk::RealDisk;
+pub use self::matching::same_roots;
+
+/// An instance, as far as routing cares.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Candidate {
+    pub roots: Vec<PathBuf>,
+    /// That of its present host, or of its last.
+    pub pid: Option<u32>,
+    pub kind: InstanceKind,
+    pub solution: Option<PathBuf>,
+    /// Greater for a window that had the focus more recently.
+    pub focus: Option<u64>,
+}
+
+pub trait Disk {
+    /// The top of the git worktree or clone that holds `path`. A submodule is a part of its parent.
+    fn checkout_of(&self, path: &Path) -> Option<PathBuf>;
+
+    fn project_around(&self, path: &Path) -> Option<PathBuf>;
+}
+
+pub struct World<'a> {
+    pub instances: &'a [Candidate],
+    /// The roots of workspaces that were opened before and not closed since.
+    pub remembered: &'a [Vec<PathBuf>],
+    pub disk: &'a dyn Disk,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selector {
+    Pid(u32),
+    Path(PathBuf),
+    Roots(Vec<PathBuf>),
+}
+
+/// A relay's or a command's own workspace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum OwnWorkspace {
+    Exactly(Vec<PathBuf>),
+    Around(PathBuf),
+}
+
+/// All that a call says about where it should go. Every path is absolute and resolved.
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub argument: Option<Selector>,
+    pub header: Option<PathBuf>,
+    pub binding: Option<Binding>,
+    pub files: Vec<PathBuf>,
+    pub own: Option<OwnWorkspace>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Argument,
+    Header,
+    Binding,
+    File,
+    Own,
+    OnlyInstance,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// An open instance, or (with no pid) a headless one that may be opened.
+    pub to: Candidate,
+    pub step: Step,
+}
+
+impl Candidate {
+    pub fn unopened(roots: Vec<PathBuf>) -> Self {
+        Self { roots, ..Self::default() }
+    }
+
+    pub fn name(&self) -> String {
+        let roots: Vec<_> = self.roots.iter().map(|root| root.to_string_lossy()).collect();
+        match self.pid {
+            Some(pid) => format!("{} (pid {pid})", roots.join(" + ")),
+            None => roots.join(" + "),
+        }
+    }
+}
+
+impl World<'_> {
+    /// The first step that applies decides. One that applies and fails never falls through.
+    pub fn route(&self, query: &Query) -> Result<Route> {
+        let (to, step) = if let Some(selector) = &query.argument {
+            (self.select(selector)?, Step::Argument)
+        } else if let Some(path) = &query.header {
+            let found = self.open_or_around(path)?;
+            let no_project =
+                || format!("The header names {}, which is in no project.", path.display());
+            (found.ok_or_else(|| self.no_workspace(no_project()))?, Step::Header)
+        } else if let Some(binding) = &query.binding {
+            (self.bound(binding)?, Step::Binding)
+        } else {
+            self.route_unnamed(query)?
+        };
+        self.check_files(&to, &query.files)?;
+        Ok(Route { to, step })
+    }
+
+    fn route_unnamed(&self, query: &Query) -> Result<(Candidate, Step)> {
+        let own = query.own.as_ref().map_or(Ok(None), |own| self.own(own));
+        for file in &query.files {
+            if let Some(holder) =
+                self.holder_of_file(file, own.as_ref().ok().and_then(Option::as_ref))?
+            {
+                return Ok((holder, Step::File));
+            }
+        }
+        match (own?, self.instances) {
+            (Some(own), _) => Ok((own, Step::Own)),
+            (None, [only]) => Ok((only.clone(), Step::OnlyInstance)),
+            (None, []) => Err(self.no_workspace("The call names no workspace.".into())),
+            (None, _) => Err(ambiguous("The call names no workspace.", self.instances.iter())),
+        }
+    }
+
+    pub fn select(&self, selector: &Selector) -> Result<Candidate> {
+        let (found, named) = match selector {
+            Selector::Pid(pid) => {
+                let found = self.instances.iter().find(|instance| instance.pid == Some(*pid));
+                (found.cloned(), format!("pid {pid}"))
+            }
+            Selector::Path(path) => (self.named_by_path(path)?, path.display().to_string()),
+            Selector::Roots(roots) => {
+                (self.named_by_roots(roots)?, Candidate::unopened(roots.clone()).name())
+            }
+        };
+        found.ok_or_else(|| self.no_workspace(format!("No open workspace matches {named}.")))
+    }
+
+    pub fn own(&self, own: &OwnWorkspace) -> Result<Option<Candidate>> {
+        match own {
+            OwnWorkspace::Exactly(roots) => Ok(Some(self.open_or_unopened(roots))),
+            OwnWorkspace::Around(folder) => self.open_or_around(folder),
+        }
+    }
+
+    fn open_or_around(&self, path: &Path) -> Result<Option<Candidate>> {
+        let around = || Some(self.open_or_unopened(&[self.disk.project_around(path)?]));
+        Ok(self.match_path(self.instances, path)?.cloned().or_else(around))
+    }
+
+    fn open_or_unopened(&self, roots: &[PathBuf]) -> Candidate {
+        let open = self.instances.iter().find(|instance| same_roots(&instance.roots, roots));
+        open.cloned().unwrap_or_else(|| Candidate::unopened(roots.to_vec()))
+    }
+
+    fn bound(&self, binding: &Binding) -> Result<Candidate> {
+        let roots = match binding {
+            Binding::Pid(pid) => return self.select(&Selector::Pid(*pid)),
+            Binding::Roots(roots) => roots,
+        };
+        self.known().into_iter().find(|known| same_roots(&known.roots, roots)).ok_or_else(|| {
+            let name = Candidate::unopened(roots.clone()).name();
+            self.no_workspace(format!("This session selected {name}, which has been closed."))
+        })
+    }
+
+    /// Answering about one checkout's file from another's index or build would be wrong.
+    pub fn check_files(&self, chosen: &Candidate, files: &[PathBuf]) -> Result<()> {
+        let Some((file, owner)) =
+            files.iter().find_map(|file| Some((file, self.other_owner(chosen, file)?)))
+        else {
+            return Ok(());
+        };
+        let message = format!("{} belongs to {owner}, not to {}.", file.display(), chosen.name());
+        let hint = "Use this workspace's own files, or pass the other as `workspace` \
+            (after open_workspace, if it isn't open). One call serves one workspace.";
+        let error = Error::new(Code::FileNotInSolution, message).file(file).hint(hint);
+        Err(match chosen.solution.as_ref().or(chosen.roots.first()) {
+            Some(solution) => error.loaded_solution(solution),
+            None => error,
+        })
+    }
+
+    fn no_workspace(&self, problem: String) -> Error {
+        let open = "Call open_workspace with the project's folder";
+        match self.instances {
+            [] => Error::new(Code::NoWorkspace, format!("{problem} None is open."))
+                .hint(format!("{open}.")),
+            all => Error::new(Code::NoWorkspace, format!("{problem} Open: {}.", list(all.iter())))
+                .hint(format!("{open}, or pass an open one's path or pid as `workspace`.")),
+        }
+    }
+}
+
+fn ambiguous<'a>(problem: &str, choices: impl Iterator<Item = &'a Candidate>) -> Error {
+    Error::new(Code::AmbiguousWorkspace, format!("{problem} It could mean {}.", list(choices)))
+        .hint(
+            "Pass a path or pid as `workspace`, call select_vs_instance, or set the X-VS-Workspace \
+         header. For another project, call open_workspace.",
+        )
+}
+
+fn list<'a>(instances: impl Iterator<Item = &'a Candidate>) -> String {
+    instances.map(Candidate::name).collect::<Vec<_>>().join(", ")
+}

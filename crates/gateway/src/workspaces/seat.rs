@@ -1,0 +1,217 @@
+//! One open workspace. The seat stays when its host crashes, and the next call fills it again.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use idegate_model::{Code, Error, Result};
+use idegate_system::environment::Environment;
+use idegate_system::home::Home;
+use idegate_system::process;
+use idegate_wire::{HOST_COMMAND, Instance, Link, Notice, Report, Request};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+use super::memory::{self, HostRecord};
+use crate::routing::Candidate;
+
+const START_PATIENCE: Duration = Duration::from_secs(30);
+/// Long enough for a host to end its children by force.
+const EXIT_PATIENCE: Duration = Duration::from_secs(10);
+const REPORT_PATIENCE: Duration = Duration::from_secs(2);
+/// A host may be another gateway's child, so its exit can only be polled for.
+const POLL: Duration = Duration::from_millis(5);
+
+#[derive(Debug)]
+pub struct Host {
+    /// As it was when the host registered.
+    pub instance: Instance,
+    pub link: Link,
+}
+
+impl Host {
+    pub async fn report(&self) -> Option<Report> {
+        timeout(REPORT_PATIENCE, self.link.request(Request::Report, drop)).await.ok()??.ok()
+    }
+}
+
+#[derive(Debug)]
+pub struct Seat {
+    pub roots: Vec<PathBuf>,
+    home: Home,
+    /// The present host, or the last.
+    host: watch::Sender<Option<Arc<Host>>>,
+    /// Held while a host starts or leaves. True once the seat has been given up.
+    vacated: tokio::sync::Mutex<bool>,
+    state: Mutex<State>,
+}
+
+#[derive(Debug)]
+struct State {
+    kept_open: bool,
+    /// For starting the host again after a crash.
+    opener: Option<Arc<Environment>>,
+    calls: usize,
+    last_used: Instant,
+}
+
+/// Keeps a seat from counting as idle.
+pub struct InUse(Arc<Seat>);
+
+impl Drop for InUse {
+    fn drop(&mut self) {
+        self.0.state.lock().calls -= 1;
+        self.0.touch();
+    }
+}
+
+impl Seat {
+    pub(super) fn new(home: Home, HostRecord { roots, kept_open }: HostRecord) -> Arc<Self> {
+        let state =
+            Mutex::new(State { kept_open, opener: None, calls: 0, last_used: Instant::now() });
+        Arc::new(Self { roots, home, host: watch::Sender::default(), vacated: false.into(), state })
+    }
+
+    pub fn candidate(&self) -> Candidate {
+        let host = self.host.borrow();
+        let instance = host.as_ref().map(|host| &host.instance);
+        Candidate {
+            roots: self.roots.clone(),
+            pid: instance.map(|instance| instance.pid),
+            kind: instance.map(|instance| instance.kind).unwrap_or_default(),
+            solution: instance.and_then(|instance| instance.solution.clone()),
+            focus: None,
+        }
+    }
+
+    pub fn live_host(&self) -> Option<Arc<Host>> {
+        self.host.borrow().clone().filter(|host| !host.link.is_closed())
+    }
+
+    pub fn occupy(&self, host: Arc<Host>) {
+        self.host.send_replace(Some(host));
+    }
+
+    pub(super) async fn occupied(&self) {
+        let is_live =
+            |host: &Option<Arc<Host>>| host.as_ref().is_some_and(|host| !host.link.is_closed());
+        let _ = self.host.subscribe().wait_for(is_live).await;
+    }
+
+    pub fn keep_open(&self) {
+        self.state.lock().kept_open = true;
+        self.save_record();
+    }
+
+    pub fn in_use(self: &Arc<Self>) -> InUse {
+        self.state.lock().calls += 1;
+        InUse(Arc::clone(self))
+    }
+
+    pub fn touch(&self) {
+        self.state.lock().last_used = Instant::now();
+    }
+
+    /// `None` while a call runs here, and for a workspace that is kept open.
+    pub fn idle_time(&self) -> Option<Duration> {
+        let state = self.state.lock();
+        (state.calls == 0 && !state.kept_open).then(|| state.last_used.elapsed())
+    }
+
+    /// The live host, started if need be. `None` when the seat has been given up.
+    pub(super) async fn host(
+        self: &Arc<Self>,
+        opener: Option<&Arc<Environment>>,
+    ) -> Result<Option<Arc<Host>>> {
+        if let Some(host) = self.live_host() {
+            return Ok(Some(host));
+        }
+        {
+            let mut state = self.state.lock();
+            state.opener = opener.cloned().or(state.opener.take());
+        }
+        // In a task of its own, so that a cancelled call can't leave a host half started.
+        let seat = Arc::clone(self);
+        let start = tokio::spawn(async move {
+            let _in_use = seat.in_use();
+            let vacated = seat.vacated.lock().await;
+            if *vacated {
+                return Ok(None);
+            }
+            let started = timeout(START_PATIENCE, seat.start_host()).await;
+            started.unwrap_or_else(|_| Err(seat.failure("Its host doesn't answer."))).map(Some)
+        });
+        start.await.map_err(Error::internal)?
+    }
+
+    async fn start_host(&self) -> Result<Arc<Host>> {
+        loop {
+            if let Some(host) = self.live_host() {
+                return Ok(host);
+            }
+            // The lock's holder is on its way back from another gateway, or on its way out.
+            if memory::is_served(&self.home, &self.roots) {
+                let _ = timeout(POLL, self.occupied()).await;
+                continue;
+            }
+            self.roots.iter().try_for_each(|root| super::existing_folder(root).map(drop))?;
+            self.save_record();
+            let child = self.spawn_host().map_err(|error| self.failure(&format!("{error}.")))?;
+            tokio::select! {
+                () = self.occupied() => {}
+                output = child.wait_with_output() => {
+                    let output = output?;
+                    if !output.status.success() {
+                        let complaint = String::from_utf8_lossy(&output.stderr);
+                        return Err(self.failure(&format!("Its host ended with {}. {}", output.status, complaint.trim())));
+                    }
+                }
+            }
+        }
+    }
+
+    fn spawn_host(&self) -> std::io::Result<tokio::process::Child> {
+        let opener = self.state.lock().opener.clone();
+        let mut environment = opener.map_or_else(Environment::current, Arc::unwrap_or_clone);
+        self.home.export(&mut environment);
+        let mut command = process::command(process::own_executable(), &environment);
+        command.arg(HOST_COMMAND).args(&self.roots).stderr(Stdio::piped());
+        process::spawn_detached(command)
+    }
+
+    fn save_record(&self) {
+        HostRecord { roots: self.roots.clone(), kept_open: self.state.lock().kept_open }
+            .save(&self.home);
+    }
+
+    fn failure(&self, reason: &str) -> Error {
+        let name = Candidate::unopened(self.roots.clone()).name();
+        Error::new(Code::WorkspaceUnavailable, format!("{name} could not be opened. {reason}"))
+            .hint("See `idegate logs`. After an upgrade, run `idegate stop`.")
+    }
+
+    pub async fn is_vacated(&self) -> bool {
+        *self.vacated.lock().await
+    }
+
+    /// Returns when the host and its children are gone.
+    pub(super) async fn vacate(&self) {
+        let mut vacated = self.vacated.lock().await;
+        if std::mem::replace(&mut *vacated, true) {
+            return;
+        }
+        HostRecord::remove(&self.home, &self.roots);
+        let Some(host) = self.live_host() else { return };
+        host.link.notify(Notice::Goodbye);
+        let exit = async {
+            while process::is_alive(host.instance.pid) {
+                sleep(POLL).await;
+            }
+        };
+        if timeout(EXIT_PATIENCE, exit).await.is_err() {
+            process::kill(host.instance.pid);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Running one tool call: its deadline, progress and cancellation, and what a panic costs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use idegate_model::call::UNBOUNDED;
+use idegate_model::catalogue::Parameter;
+use idegate_model::reply::Rendered;
+use idegate_model::{Call, Code, Error, Result, Settings};
+use idegate_wire::{Responder, ToolRun};
+use tokio::time::sleep;
+
+use crate::Host;
+
+/// How long a tool may take to wind up once its call is over.
+const GRACE: Duration = Duration::from_secs(3);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub(crate) async fn run(host: Arc<Host>, run: ToolRun, responder: Responder) {
+    let rendered = supervise(host, run, &responder).await.unwrap_or_else(Rendered::from);
+    responder.respond(Ok(rendered));
+}
+
+async fn supervise(host: Arc<Host>, run: ToolRun, responder: &Responder) -> Result<Rendered> {
+    let tool =
+        idegate_tools::catalogue().find(|tool| tool.spec.name == run.tool).ok_or_else(|| {
+            let message = format!("This workspace is served by an idegate without {}.", run.tool);
+            Error::new(Code::VersionMismatch, message).hint("Run `idegate stop`, then call again.")
+        })?;
+    let settings = host.settings.current()?;
+    let time = time_allowed(&run, &settings);
+    let environment = run.environment.unwrap_or_else(|| Arc::clone(&host.environment));
+    let call = Call::new(settings, environment, time);
+
+    let mut progress = call.progress();
+    let mut work = host.workers.clone().spawn({
+        let call = call.clone();
+        async move {
+            let reply = (tool.run)(run.arguments, &host.workspace, &call).await?;
+            Ok(reply.render(call.settings.max_output_length))
+        }
+    });
+    let forward_progress = async {
+        while progress.changed().await.is_ok() {
+            responder.progress(progress.borrow_and_update().clone());
+            sleep(PROGRESS_INTERVAL).await;
+        }
+    };
+    // A tool is asked to stop rather than dropped, so that it never leaves a change half made.
+    let overrun = async {
+        let _ = call.wait_for("", responder.cancelled()).await;
+        if !call.remaining().is_zero() {
+            call.cancel();
+        }
+        sleep(GRACE).await;
+    };
+    tokio::select! {
+        biased;
+        outcome = &mut work => outcome.unwrap_or_else(|panic| {
+            let message = format!("{} failed inside idegate: {panic}.", tool.spec.name);
+            Err(Error::internal(message).hint("Other calls still work. `idegate logs` has more."))
+        }),
+        _ = futures::future::select(Box::pin(overrun), Box::pin(forward_progress)) => {
+            work.abort();
+            let message = format!("{} did not finish in time.", tool.spec.name);
+            Err(Error::new(Code::TimedOut, message).hint("Call again, or raise default_timeout."))
+        }
+    }
+}
+
+fn time_allowed(run: &ToolRun, settings: &Settings) -> Duration {
+    let asked =
+        run.arguments.integer(Parameter::TIMEOUT_SECONDS.name).filter(|&seconds| seconds > 0);
+    let bound = match asked {
+        Some(seconds) => Duration::from_secs(seconds),
+        None if run.unbounded => return UNBOUNDED,
+        None => settings.default_timeout,
+    };
+    // The reply has to be written and delivered within the bound too.
+    let margin = (bound / 20).min(Duration::from_secs(1));
+    bound.saturating_sub(run.spent + margin)
+}

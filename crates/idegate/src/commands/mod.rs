@@ -1,0 +1,119 @@
+//! The commands, and what several of them share.
+
+mod call;
+mod close;
+mod doctor;
+mod install;
+mod logs;
+mod open;
+mod serve;
+mod status;
+mod stdio;
+mod stop;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use idegate_gateway::{Catalogue, existing_folder};
+use idegate_model::{Code, Error, Result};
+use idegate_system::environment::Environment;
+use idegate_system::home::Home;
+use idegate_system::{paths, process};
+use idegate_wire::{ClientHello, Connection, Dialer, Notice, Request};
+use serde::de::DeserializeOwned;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    Stdio(stdio::Stdio),
+    Serve(serve::Serve),
+    Open(open::Open),
+    Close(close::Close),
+    Call(call::Call),
+    Status(status::Status),
+    Logs(logs::Logs),
+    Stop(stop::Stop),
+    Doctor(doctor::Doctor),
+    Install(install::Install),
+    #[command(name = idegate_wire::GATEWAY_COMMAND, hide = true)]
+    Gateway,
+    #[command(name = idegate_wire::HOST_COMMAND, hide = true)]
+    Host {
+        roots: Vec<PathBuf>,
+    },
+    #[command(name = process::REAPER_COMMAND, hide = true)]
+    Reap,
+}
+
+impl Command {
+    pub async fn run(self, home: Home) -> Result<ExitCode> {
+        match self {
+            Self::Call(command) => return command.run(home).await,
+            Self::Doctor(command) => return command.run(home).await,
+            Self::Install(command) => return command.run(home).await,
+            Self::Stdio(command) => command.run(home).await?,
+            Self::Serve(command) => command.run(home).await?,
+            Self::Open(command) => command.run(home).await?,
+            Self::Close(command) => command.run(home).await?,
+            Self::Status(command) => command.run(home).await?,
+            Self::Logs(command) => command.run(home).await?,
+            Self::Stop(command) => command.run(home).await?,
+            Self::Gateway => serve::on_demand(home).await?,
+            Self::Host { roots } => idegate_host::run_headless(home, roots).await?,
+            Self::Reap => process::run_reaper(),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Unlike `println!`, this survives a reader that has gone, such as `head`. False if it has.
+pub fn say(text: &str) -> bool {
+    writeln!(std::io::stdout(), "{text}").is_ok()
+}
+
+pub fn complain(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+fn catalogue() -> Catalogue {
+    Catalogue::new(idegate_tools::catalogue().map(|tool| tool.spec), idegate_tools::INSTRUCTIONS)
+}
+
+fn resolve(path: &Path) -> Result<PathBuf> {
+    let path = path.to_str().map_or_else(|| path.to_owned(), paths::from_text);
+    Ok(paths::resolve(&std::path::absolute(path)?))
+}
+
+fn hello(home: &Home, workspace: &[PathBuf]) -> Result<ClientHello> {
+    let mut environment = Environment::current();
+    home.export(&mut environment);
+    let mut roots = Vec::new();
+    for folder in workspace {
+        let root = existing_folder(&resolve(folder)?)?;
+        if !roots.contains(&root) {
+            roots.push(root);
+        }
+    }
+    let folder = resolve(Path::new(".")).and_then(|folder| existing_folder(&folder)).ok();
+    Ok(ClientHello { environment: Arc::new(environment), folder, roots, session: None })
+}
+
+/// Connects as a command, starting the gateway if needed.
+async fn connect(home: Home, workspace: &[PathBuf]) -> Result<Connection> {
+    let hello = hello(&home, workspace)?;
+    let connection = Dialer::new(home)?.connect_to_newest().await?;
+    connection.link.notify(Notice::Client(hello));
+    Ok(connection)
+}
+
+async fn ask<T: DeserializeOwned>(
+    connection: &Connection,
+    request: Request,
+    on_progress: impl Fn(String),
+) -> Result<T> {
+    connection.link.request(request, on_progress).await.unwrap_or_else(|| {
+        Err(Error::new(Code::GatewayUnavailable, "The gateway ended before it answered.")
+            .hint("Try again."))
+    })
+}

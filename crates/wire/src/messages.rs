@@ -1,0 +1,155 @@
+//! What the processes say to each other.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use idegate_model::catalogue::Arguments;
+use idegate_model::debugger::DebuggerState;
+use idegate_model::semantics::ServerStatus;
+use idegate_model::symbols::IndexProgress;
+use idegate_system::environment::Environment;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// To the gateway; gives a `Rendered`.
+    Call(ToolCall),
+    /// To the gateway; gives an [`Instance`].
+    Open(PathBuf),
+    /// To the gateway; gives the roots of what was closed.
+    Close(PathBuf),
+    /// To the gateway; gives a [`Status`].
+    Status,
+    /// To the gateway, which ends its hosts, answers and exits.
+    Stop,
+    /// To the gateway: stop if nobody would notice. Gives whether it did.
+    Retire,
+    /// To a host; gives a `Rendered`.
+    Run(ToolRun),
+    /// To a host; gives a [`Report`].
+    Report,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    /// A host's first words.
+    Host(Instance),
+    /// A client's first words.
+    Client(ClientHello),
+    /// Either way: a relay keeps a copy of its session, to hand to the next gateway.
+    Session(Session),
+    /// From the gateway. A host exits; a relay doesn't bring the gateway back until it is called.
+    Goodbye,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub tool: String,
+    /// As the agent wrote them.
+    pub arguments: Map<String, Value>,
+    pub client: String,
+    /// For a person at a shell, whose client doesn't time out.
+    pub unbounded: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolRun {
+    pub tool: String,
+    pub arguments: Arguments,
+    pub client: String,
+    pub unbounded: bool,
+    /// What routing and opening have already taken of the call's time.
+    pub spent: Duration,
+    /// The caller's, for tools that run the user's programs.
+    pub environment: Option<Arc<Environment>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClientHello {
+    pub environment: Arc<Environment>,
+    /// The client's current folder, if it still exists.
+    pub folder: Option<PathBuf>,
+    /// From `--workspace`. With none, the workspace is the project around `folder`.
+    pub roots: Vec<PathBuf>,
+    /// A relay has a session, and keeps its workspace open; a command has none.
+    pub session: Option<Session>,
+}
+
+/// What a client has chosen, and what it has been told.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Session {
+    pub binding: Option<Binding>,
+    /// Where the last call went that didn't name its workspace, with that instance's pid.
+    pub last_route: Option<(Vec<PathBuf>, u32)>,
+}
+
+impl Session {
+    pub fn bound_to(roots: Vec<PathBuf>, pid: u32) -> Self {
+        Self { binding: Some(Binding::Roots(roots.clone())), last_route: Some((roots, pid)) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Binding {
+    /// From `_meta.vsPid`, until an instance with that pid has been seen.
+    Pid(u32),
+    Roots(Vec<PathBuf>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum InstanceKind {
+    #[default]
+    Headless,
+    Vscode,
+    VisualStudio,
+}
+
+/// One open workspace, as `list_vs_instances` shows it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Instance {
+    pub pid: u32,
+    pub solution: Option<PathBuf>,
+    pub solution_dir: Option<PathBuf>,
+    pub debugger_state: DebuggerState,
+    pub vs_version: Option<String>,
+    pub kind: InstanceKind,
+    pub roots: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    #[serde(flatten)]
+    pub instance: Instance,
+    pub building: bool,
+    pub servers: Vec<ServerStatus>,
+    pub index: IndexProgress,
+    pub memory_bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Status {
+    pub gateway: Option<GatewayStatus>,
+    pub instances: Vec<Report>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GatewayStatus {
+    pub pid: u32,
+    pub url: Option<String>,
+    /// Why there is no URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub http_error: Option<String>,
+    pub token_required: bool,
+    pub version: String,
+    pub relays: usize,
+    pub memory_bytes: Option<u64>,
+}
