@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde::Serialize;
 
 use crate::{Answer, Call, Result};
 
@@ -34,6 +35,71 @@ pub struct CompileCommand {
 /// By resolved source file.
 pub type CompileCommands = HashMap<PathBuf, CompileCommand>;
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BuildRequest {
+    /// A project's name. `None` builds everything.
+    pub target: Option<String>,
+    /// `None` is the active one.
+    pub configuration: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BuildState {
+    /// Also while it waits for its turn.
+    #[default]
+    Running,
+    Succeeded,
+    Failed,
+    Cancelled,
+}
+
+/// A tool may name no place, as for a library that the linker can't find.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct BuildError {
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
+    pub column: Option<u32>,
+    pub code: Option<String>,
+    pub message: String,
+}
+
+/// How a build ended, or how far it has come.
+#[derive(Clone, Debug, Default)]
+pub struct BuildReport {
+    pub state: BuildState,
+    /// `None` when the build has none, or before that is known.
+    pub configuration: Option<String>,
+    pub directory: Option<PathBuf>,
+    pub failed_projects: usize,
+    /// The first of them, without repeats.
+    pub errors: Vec<BuildError>,
+    pub error_count: usize,
+    pub warning_count: usize,
+    /// For a failure that `errors` doesn't place.
+    pub log_tail: Option<String>,
+    /// Whole sentences that the reader needs to judge the result.
+    pub notes: Vec<String>,
+}
+
+/// Which part of a log to read.
+#[derive(Clone, Copy, Debug)]
+pub struct LogWindow {
+    pub max_lines: usize,
+    pub max_chars: usize,
+    pub from_end: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LogExcerpt {
+    pub lines: Vec<String>,
+    pub total_lines: usize,
+    /// Lines from the middle of a very long log that are no longer kept.
+    pub dropped_lines: usize,
+    /// Whether it was `max_chars` that ended the excerpt.
+    pub is_cut: bool,
+}
+
 #[async_trait]
 pub trait Builder: Send + Sync {
     /// The solution or top build file. Runs nothing.
@@ -48,4 +114,15 @@ pub trait Builder: Send + Sync {
     async fn compile_commands(&self, call: &Call) -> Result<Answer<Arc<CompileCommands>>>;
 
     fn is_building(&self) -> bool;
+
+    /// Waits for a build of the sources as they are now. It outlives the call: at the deadline
+    /// the state is `Running`, and the same request joins it or collects its result. Other
+    /// requests take turns. A build that fails is a report, not an error.
+    async fn build(&self, call: &Call, request: BuildRequest) -> Result<BuildReport>;
+
+    /// From the build that runs, or else the last. `None` before the first.
+    fn build_output(&self, window: LogWindow) -> Option<(BuildState, LogExcerpt)>;
+
+    /// Ends the running build and waits until it is gone. False if none ran.
+    async fn cancel_build(&self, call: &Call) -> Result<bool>;
 }

@@ -2,6 +2,7 @@
 //! owned child processes. It knows nothing of workspaces, tools or languages.
 
 pub mod environment;
+pub mod executables;
 pub mod files;
 pub mod framing;
 pub mod home;

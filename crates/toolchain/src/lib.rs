@@ -2,7 +2,7 @@
 //! [`table`]; it knows nothing of workspaces or of what the programs are then asked.
 
 mod find;
-pub mod places;
+mod places;
 pub mod table;
 mod version;
 

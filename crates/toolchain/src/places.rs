@@ -1,10 +1,9 @@
 //! Where an executable may be, best first.
 
-use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
 use idegate_system::environment::Environment;
-use idegate_system::files;
+use idegate_system::executables;
 
 use crate::table::Row;
 use crate::version;
@@ -20,15 +19,7 @@ pub(crate) fn candidates<'a>(
     let usual = row.usual_places.iter().flat_map(|place| expand(place));
     let folders = [tools.join(row.bundle).join("bin")].into_iter();
     let folders = folders.chain(environment.search_path()).chain(usual);
-    folders.filter_map(move |folder| executable_in(&folder, command))
-}
-
-pub fn on_path(command: &str, environment: &Environment) -> Option<PathBuf> {
-    environment.search_path().iter().find_map(|folder| executable_in(folder, command))
-}
-
-fn executable_in(folder: &Path, command: &str) -> Option<PathBuf> {
-    Some(folder.join(format!("{command}{EXE_SUFFIX}"))).filter(|path| files::is_executable(path))
+    folders.filter_map(move |folder| executables::in_folder(&folder, command))
 }
 
 fn expand(place: &str) -> Vec<PathBuf> {

@@ -1,32 +1,21 @@
-use super::*;
-use idegate_model::builder::*;
-use idegate_model::*;
+use std::sync::Arc;
 
-struct Absent;
+use idegate_build::Builds;
+use idegate_model::builder::Builder;
+use idegate_model::documents::Documents;
+use idegate_model::programs::Programs;
+use idegate_toolchain::Finder;
 
-fn absent<T>() -> Result<T> {
-    Err(Error::new(Code::ToolNotAvailable, "This build runs no outside programs."))
-}
-
-#[async_trait::async_trait]
-impl Builder for Absent {
-    fn solution(&self) -> Option<PathBuf> {
-        None
-    }
-    async fn projects(&self, _: &Call) -> Result<Answer<Vec<Project>>> {
-        absent()
-    }
-    async fn compile_commands(&self, _: &Call) -> Result<Answer<Arc<CompileCommands>>> {
-        absent()
-    }
-    fn is_building(&self) -> bool {
-        false
-    }
-}
+use super::Site;
 
 pub fn programs(site: &Site) -> Arc<dyn Programs> {
-    Arc::new(idegate_toolchain::Finder::new(&site.home))
+    Arc::new(Finder::new(&site.home))
 }
-pub fn builder(_: &Site, _: &Arc<dyn Documents>, _: &Arc<dyn Programs>) -> Arc<dyn Builder> {
-    Arc::new(Absent)
+
+pub fn builder(
+    site: &Site,
+    documents: &Arc<dyn Documents>,
+    programs: &Arc<dyn Programs>,
+) -> Arc<dyn Builder> {
+    Arc::new(Builds::new(&site.roots, &site.home, Arc::clone(documents), Arc::clone(programs)))
 }

@@ -1,5 +1,15 @@
 //! Tools for projects and builds.
 
+mod build_solution;
+mod cancel_build;
+mod get_build_output;
+mod search_project;
+
 use crate::Entry;
 
-pub const TOOLS: &[Entry] = &[];
+pub const TOOLS: &[Entry] = &[
+    Entry::of::<search_project::SearchProject>(),
+    Entry::of::<build_solution::BuildSolution>(),
+    Entry::of::<get_build_output::GetBuildOutput>(),
+    Entry::of::<cancel_build::CancelBuild>(),
+];

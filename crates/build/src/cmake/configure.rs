@@ -1,0 +1,280 @@
+//! Bringing a build folder up to date, and no more often than it needs.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use idegate_model::documents::Changes;
+use idegate_model::{Code, Error, Result};
+use idegate_system::{files, paths};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::cache::{self, Cache};
+use super::file_api::{self, Model};
+use super::folders::{Folder, MARK, Owner, build_type};
+use super::plan::{self, Plan};
+use super::{CMake, scripts};
+use crate::inputs::{Inputs, Listing, hash_of};
+use crate::job::{Job, Step, blocking};
+use crate::output::{self, ColumnUnit, Findings};
+use crate::system::{Import, Variant};
+
+/// CMake reads these only when it first configures a folder.
+const TOOLCHAIN_VARIABLES: [&str; 6] =
+    ["CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_TOOLCHAIN_FILE"];
+
+/// What we configure a folder with. It is kept in the folder's [`MARK`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Options {
+    arguments: Vec<String>,
+    variables: BTreeMap<String, String>,
+}
+
+/// The last configure run of ours that succeeded.
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    cmake: PathBuf,
+    cache_hash: Option<u64>,
+    inputs: Inputs,
+}
+
+struct Configuring<'a> {
+    system: &'a CMake,
+    job: &'a Job,
+    folder: Folder,
+    cmake: PathBuf,
+    /// `None` for the user's folder.
+    options: Option<Options>,
+}
+
+pub async fn import(
+    system: &CMake,
+    job: &Job,
+    variant: Variant<'_>,
+    folder: Folder,
+) -> Result<Import> {
+    let marked: Option<Options> = load(&folder.path.join(MARK));
+    let theirs = Cache::read(&folder.path).and_then(|cache| cache.executable("CMAKE_COMMAND"));
+    let (cmake, options) = match (folder.owner, theirs) {
+        (Owner::User, Some(cmake)) => (cmake, None),
+        (owner, _) => {
+            let cmake = job.services.programs.find(&job.call, "cmake").await?;
+            let options = Options::new(job, variant, cmake.arguments, marked.as_ref());
+            (cmake.path, (owner != Owner::User).then_some(options))
+        }
+    };
+    let is_as_marked = options.is_none() || options == marked;
+    Configuring { system, job, folder, cmake, options }.import(is_as_marked).await
+}
+
+impl Options {
+    fn new(job: &Job, variant: Variant<'_>, own: Vec<String>, marked: Option<&Self>) -> Self {
+        let given = [own, variant.settings.configure_arguments.clone()].concat();
+        let mut arguments = vec!["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON".to_owned()];
+        arguments.extend(given);
+        arguments.extend(build_type(variant).map(|name| format!("-DCMAKE_BUILD_TYPE={name}")));
+        let variables = match marked {
+            // Only a build knows the user's environment. Navigation must not undo its choice.
+            Some(marked) if !job.is_build => marked.variables.clone(),
+            _ => TOOLCHAIN_VARIABLES
+                .iter()
+                .filter_map(|&name| Some((name.into(), job.call.environment.get(name)?.into())))
+                .collect(),
+        };
+        Self { arguments, variables }
+    }
+}
+
+impl Configuring<'_> {
+    async fn import(self, is_as_marked: bool) -> Result<Import> {
+        let (folder, source) = (self.folder.path.clone(), self.system.source.clone());
+        let record_file = self.system.record_file(&folder);
+        let started = SystemTime::now();
+        let snapshot = self.job.services.snapshot(&self.job.call).await?;
+        let record: Record = load(&record_file).unwrap_or_default();
+        let holds = is_as_marked
+            && record.cmake == self.cmake
+            && record.cache_hash == hash_of(&folder.join(cache::FILE))
+            && record.inputs.hold(&snapshot, &Changes::Unknown);
+        if holds {
+            match self.read().await {
+                Ok((cache, model)) if self.has_build_program(&cache) => {
+                    return Ok(self.finish(&cache, model, record.inputs.watched_in(&snapshot)));
+                }
+                Ok(_) => {}
+                Err(_) => file_api::forget(&folder),
+            }
+        }
+
+        // A run that fails or is cut short leaves the folder unlike any record.
+        save(&record_file, &Record { inputs: record.inputs.clone(), ..Record::default() })?;
+        self.configure(is_as_marked, &record.inputs).await?;
+        let (cache, mut model) = self.read().await?;
+        let files = std::mem::take(&mut model.inputs);
+        let cmake = self.cmake.clone();
+        let record = blocking(move || {
+            let own = files.iter().filter(|file| file.starts_with(&source));
+            let listing = scripts::globbed_extensions(own.map(PathBuf::as_path))
+                .map(|extensions| Listing::of(&source, Some(&folder), extensions, &snapshot));
+            let inputs = Inputs::record(files, listing, &snapshot, started, &record.inputs);
+            Record { cmake, cache_hash: hash_of(&folder.join(cache::FILE)), inputs }
+        })
+        .await?;
+        save(&record_file, &record)?;
+        Ok(self.finish(&cache, model, record.inputs))
+    }
+
+    async fn configure(&self, is_as_marked: bool, previous: &Inputs) -> Result<()> {
+        let is_ours = self.folder.owner == Owner::Idegate;
+        let cache = Cache::read(&self.folder.path);
+        let is_sound = |cache: &Cache| {
+            cache.belongs(&self.system.source, &self.folder.path) && self.has_build_program(cache)
+        };
+        // CMake keeps an option that is no longer given, so changed options need a new cache.
+        let is_new = cache.is_none_or(|cache| is_ours && !(is_as_marked && is_sound(&cache)));
+        if self.run(is_new, previous).await? {
+            return Ok(());
+        }
+        // No line of the project is to blame, so the folder may be.
+        if is_ours && !is_new && self.first_own_error().is_none() {
+            self.job.transcript.lock().findings = Findings::default();
+            if self.run(true, previous).await? {
+                return Ok(());
+            }
+        }
+        let cause = self.first_own_error().unwrap_or_else(|| self.job.transcript.lock().tail());
+        let message =
+            format!("CMake could not configure {}: {cause}", self.system.source.display());
+        let hint = "Mend that, or set `configure_arguments` under [build] in idegate.toml; \
+            build_solution gives all the errors.";
+        Err(Error::new(Code::ProjectImportFailed, message).hint(hint))
+    }
+
+    async fn run(&self, is_new: bool, previous: &Inputs) -> Result<bool> {
+        let (source, folder) = (&self.system.source, &self.folder.path);
+        let is_ours = self.folder.owner == Owner::Idegate;
+        if is_new && is_ours {
+            let folder = folder.clone();
+            let _ = blocking(|| fs::remove_dir_all(folder)).await?;
+        }
+        let unwritable = |error| {
+            let message =
+                format!("The build folder {} can't be written: {error}.", folder.display());
+            let hint = "Set `directory` under [build] in idegate.toml to one that can.";
+            Error::new(Code::InvalidSettings, message).hint(hint)
+        };
+        file_api::ask(folder).map_err(unwritable)?;
+        let mut arguments: Vec<OsString> = match self.folder.owner {
+            // CMake compares the source's path as it was first spelt.
+            Owner::User => vec![folder.into()],
+            _ => vec!["-S".into(), source.into(), "-B".into(), folder.into()],
+        };
+        let mut environment = plan::environment(self.job, &self.folder);
+        if let Some(options) = &self.options {
+            save(&folder.join(MARK), options)?;
+            let mut words = self.isolation();
+            if is_new {
+                words.extend(self.generator(options).await?);
+            } else if is_ours {
+                let defaults = scripts::defaults(previous.changed_files());
+                words.extend(defaults.iter().map(|name| format!("-U{name}")));
+            }
+            arguments.extend(words.iter().chain(&options.arguments).map(Into::into));
+            options.variables.iter().for_each(|(name, value)| environment.set(name, value));
+        }
+        let readers = output::native(source, [folder.clone()], ColumnUnit::Display);
+        let (program, folder) = (self.cmake.clone(), source.clone());
+        self.job.run(Step { program, arguments, folder, environment, readers }).await
+    }
+
+    /// Ninja, unless the user chose or there is none.
+    async fn generator(&self, options: &Options) -> Result<Vec<String>> {
+        let arguments = &options.arguments;
+        let position = arguments.iter().rposition(|argument| argument.starts_with("-G"));
+        let chosen = position
+            .map(|index| arguments[index..].iter().take(2).any(|own| own.contains("Ninja")));
+        let from_environment = self.job.call.environment.get("CMAKE_GENERATOR");
+        let is_ninja = chosen.or(from_environment.map(|name| name.contains("Ninja")));
+        if is_ninja == Some(false) {
+            return Ok(Vec::new());
+        }
+        let ninja = match self.job.services.programs.find(&self.job.call, "ninja").await {
+            Ok(ninja) => ninja,
+            Err(error) if error.code == Code::ToolNotAvailable => return Ok(Vec::new()),
+            Err(error) => return Err(error),
+        };
+        let program = format!("-DCMAKE_MAKE_PROGRAM={}", ninja.path.display());
+        Ok(is_ninja.is_none().then(|| "-GNinja".to_owned()).into_iter().chain([program]).collect())
+    }
+
+    /// CMake searches the prefix that it is installed in. Ours holds the curl, OpenSSL, Python and
+    /// Clang that our tools need, and the user's project must not be built with those.
+    fn isolation(&self) -> Vec<String> {
+        let prefix =
+            self.cmake.ancestors().nth(2).filter(|own| own.starts_with(&self.system.tools));
+        let both = prefix.map(|own| format!("{};{}", own.display(), paths::resolve(own).display()));
+        both.map(|both| format!("-DCMAKE_SYSTEM_IGNORE_PREFIX_PATH={both}")).into_iter().collect()
+    }
+
+    fn has_build_program(&self, cache: &Cache) -> bool {
+        cache.get("CMAKE_MAKE_PROGRAM").is_none()
+            || cache.executable("CMAKE_MAKE_PROGRAM").is_some()
+    }
+
+    /// The first error at a line of the project, as `file:line: message`.
+    fn first_own_error(&self) -> Option<String> {
+        let transcript = self.job.transcript.lock();
+        transcript.findings.errors.iter().map(|finding| &finding.error).find_map(|error| {
+            let file = error.file.as_ref().filter(|file| file.starts_with(&self.system.source))?;
+            let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
+            Some(format!("{}{line}: {}", file.display(), error.message))
+        })
+    }
+
+    async fn read(&self) -> Result<(Cache, Model)> {
+        let Folder { path, wanted, .. } = self.folder.clone();
+        let read = blocking(move || {
+            let cache = Cache::read(&path).unwrap_or_default();
+            file_api::read(&path, &cache, wanted.as_deref()).map(|model| (cache, model))
+        });
+        read.await?.map_err(|error| {
+            let (cmake, folder) = (self.cmake.display(), self.folder.path.display());
+            let message = format!("{cmake} left no readable code model in {folder}: {error}.");
+            self.job.transcript.lock().log.push(&message);
+            Error::new(Code::ProjectImportFailed, message).hint("CMake 3.14 or later is needed.")
+        })
+    }
+
+    fn finish(self, cache: &Cache, model: Model, inputs: Inputs) -> Import {
+        Import {
+            root: self.system.source.clone(),
+            projects: model.projects,
+            compile_commands: Arc::new(model.compile_commands),
+            configuration: model.configuration.clone(),
+            folder: self.folder.path.clone(),
+            inputs,
+            standard_targets: plan::STANDARD_TARGETS,
+            notes: self.folder.notes.clone(),
+            plan: Box::new(Plan {
+                cmake: self.cmake,
+                source: self.system.source.clone(),
+                folder: self.folder,
+                generator: cache.generator().to_owned(),
+                configuration: model.configuration.filter(|_| cache.is_multi_configuration()),
+                unit: model.unit,
+            }),
+        }
+    }
+}
+
+fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
+fn save(file: &Path, value: &impl Serialize) -> Result<()> {
+    Ok(files::write_atomically(file, &serde_json::to_vec(value).map_err(Error::internal)?)?)
+}

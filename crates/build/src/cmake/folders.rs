@@ -1,0 +1,163 @@
+//! Choosing the build folder: the one that the settings name, one that the user has, or our own.
+
+use std::path::{Path, PathBuf};
+
+use idegate_model::{Code, Error, Result};
+use idegate_system::{files, paths};
+
+use super::cache::{self, Cache};
+use super::{CMake, DEBUG};
+use crate::system::{BuildSystem, Variant};
+
+/// Presets and IDEs put a build folder for each configuration below these.
+const NESTS: [&str; 3] = ["build", "out", "out/build"];
+/// Marks a folder that we configured first, and holds what we configured it with.
+pub const MARK: &str = "idegate-configured.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// In our cache: we may start it afresh at will.
+    Idegate,
+    /// The settings name it and we made it: it takes the settings, and keeps its cache.
+    Shared,
+    /// Used as it is configured.
+    User,
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    pub path: PathBuf,
+    pub owner: Owner,
+    /// The configuration that was asked for, by the call or else by the settings.
+    pub wanted: Option<String>,
+    pub notes: Vec<String>,
+}
+
+fn wanted(variant: Variant<'_>) -> Option<&str> {
+    variant.configuration.or(variant.settings.configuration.as_deref())
+}
+
+/// The build type for a folder that we configure. `None` leaves it to a preset.
+pub fn build_type(variant: Variant<'_>) -> Option<&str> {
+    let mut given = options(variant).filter(|(name, _)| *name == "CMAKE_BUILD_TYPE");
+    let arguments = &variant.settings.configure_arguments;
+    let has_preset = arguments.iter().any(|argument| argument.starts_with("--preset"));
+    let given = given.next_back().map(|(_, value)| value);
+    wanted(variant).or(given).or((!has_preset).then_some(DEBUG))
+}
+
+impl CMake {
+    pub(super) fn own_folder(&self, variant: Variant<'_>) -> PathBuf {
+        let name = build_type(variant).and_then(|name| self.configuration_named(name).ok());
+        self.cache.join(name.as_deref().unwrap_or("default"))
+    }
+
+    /// Where the user may have a build folder.
+    pub(super) fn possible_folders(&self, variant: Variant<'_>) -> impl Iterator<Item = PathBuf> {
+        let mut folders = Vec::from_iter(variant.settings.directory.clone());
+        if folders.is_empty() {
+            folders.push(self.source.clone());
+            folders.extend(subfolders(&self.source));
+            for nest in NESTS.map(|nest| self.source.join(nest)) {
+                if folders.contains(&nest) && !nest.join(cache::FILE).exists() {
+                    folders.extend(subfolders(&nest));
+                }
+            }
+            folders.sort();
+        }
+        folders.into_iter()
+    }
+
+    pub(super) fn choose_folder(&self, variant: Variant<'_>) -> Result<Folder> {
+        let folder = |path, owner, notes| Folder {
+            path,
+            owner,
+            wanted: wanted(variant).map(String::from),
+            notes,
+        };
+        let own = |notes| folder(self.own_folder(variant), Owner::Idegate, notes);
+        let not_in = |theirs: &Path| {
+            vec![format!(
+                "{} is configured otherwise, so this was built in a folder of idegate's own, \
+                 without that one's options.",
+                theirs.display()
+            )]
+        };
+        if let Some(named) = &variant.settings.directory {
+            let Some(cache) = Cache::read(named) else {
+                let is_active = variant.configuration.is_none_or(|name| {
+                    name.eq_ignore_ascii_case(
+                        variant.settings.configuration.as_deref().unwrap_or(DEBUG),
+                    )
+                });
+                let shared = folder(named.clone(), Owner::Shared, Vec::new());
+                return Ok(if is_active { shared } else { own(Vec::new()) });
+            };
+            if !cache.belongs(&self.source, named) {
+                let message = format!(
+                    "{}, the build directory in the settings, was configured for another place.",
+                    named.display()
+                );
+                let hint = format!("Name another directory, or delete its {}.", cache::FILE);
+                return Err(Error::new(Code::InvalidSettings, message).hint(hint));
+            }
+            return Ok(if variant.configuration.is_some_and(|name| !cache.builds(name)) {
+                own(not_in(named))
+            } else if named.join(MARK).exists() {
+                folder(named.clone(), Owner::Shared, Vec::new())
+            } else {
+                folder(named.clone(), Owner::User, unapplied(variant, named, &cache))
+            });
+        }
+        let theirs = self.possible_folders(variant).filter_map(|path| {
+            let (cache, path) = (Cache::read(&path)?, paths::resolve(&path));
+            cache.belongs(&self.source, &path).then_some((path, cache))
+        });
+        let theirs: Vec<(PathBuf, Cache)> = theirs.collect();
+        let fitting = theirs.iter().filter(|(_, cache)| {
+            wanted(variant).is_none_or(|name| cache.builds(name)) && has_options(variant, cache)
+        });
+        let best =
+            fitting.min_by_key(|(path, cache)| (!cache.builds(DEBUG), !path.ends_with("build")));
+        Ok(match (best, theirs.first()) {
+            (Some((path, _)), _) => folder(path.clone(), Owner::User, Vec::new()),
+            (None, Some((path, _))) => own(not_in(path)),
+            (None, None) => own(Vec::new()),
+        })
+    }
+
+    /// Where we note what the last configure run in a folder read.
+    pub(super) fn record_file(&self, folder: &Path) -> PathBuf {
+        self.cache.join(format!("{:016x}.json", files::hash(folder.as_os_str().as_encoded_bytes())))
+    }
+}
+
+fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()))
+        .map(|own| own.path())
+}
+
+/// The `-D` options of the settings.
+fn options(variant: Variant<'_>) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+    let arguments = &variant.settings.configure_arguments;
+    let joined = arguments.iter().filter_map(|argument| argument.strip_prefix("-D"));
+    let apart = arguments.windows(2).filter(|pair| pair[0] == "-D").map(|pair| pair[1].as_str());
+    joined.chain(apart).filter_map(cache::entry)
+}
+
+fn has_options(variant: Variant<'_>, cache: &Cache) -> bool {
+    options(variant).all(|(name, value)| cache.get(name).unwrap_or_default() == value)
+}
+
+fn unapplied(variant: Variant<'_>, folder: &Path, cache: &Cache) -> Vec<String> {
+    if wanted(variant).is_none_or(|name| cache.builds(name)) && has_options(variant, cache) {
+        return Vec::new();
+    }
+    vec![format!(
+        "{} is used as it is configured, which is not as `configuration` and \
+         `configure_arguments` in the settings say.",
+        folder.display()
+    )]
+}

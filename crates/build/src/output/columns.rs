@@ -1,0 +1,64 @@
+//! Compilers count columns in bytes or in terminal cells. We count characters.
+
+use std::path::Path;
+
+use idegate_model::documents::MAX_SOURCE_BYTES;
+use idegate_system::files::Stamp;
+use idegate_system::text::{self, Encoding};
+use unicode_width::UnicodeWidthChar;
+
+const TAB_STOP: usize = 8;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnUnit {
+    /// Clang, and GCC before 11.
+    Bytes,
+    /// GCC from 11 on: a tab runs to the next stop, and a wide character takes two.
+    Display,
+}
+
+impl ColumnUnit {
+    pub(super) fn to_characters(
+        self,
+        file: &Path,
+        line: u32,
+        column: u32,
+        legacy: Option<Encoding>,
+    ) -> Option<u32> {
+        Stamp::of(file).filter(|stamp| stamp.length <= MAX_SOURCE_BYTES)?;
+        let bytes = std::fs::read(file).ok()?;
+        let line = bytes.split(|&byte| byte == b'\n').nth(line.checked_sub(1)? as usize)?;
+        let (unmarked, before) = (line.strip_prefix(BYTE_ORDER_MARK), column.checked_sub(1)?);
+        let length = match self {
+            Self::Bytes if unmarked.is_some() => (before as usize).saturating_sub(3),
+            Self::Bytes => before as usize,
+            Self::Display => bytes_in_cells(unmarked.unwrap_or(line), before as usize),
+        };
+        let prefix = unmarked.unwrap_or(line).get(..length)?.to_vec();
+        if prefix.is_ascii() {
+            return Some(length as u32 + 1);
+        }
+        let encoding = text::decode(bytes, legacy).1.encoding;
+        Some(encoding.decode_without_bom_handling(&prefix).0.chars().count() as u32 + 1)
+    }
+}
+
+/// How many bytes of `line` fill `cells`. GCC gives one cell to each byte that isn't UTF-8.
+fn bytes_in_cells(line: &[u8], cells: usize) -> usize {
+    let units = line
+        .utf8_chunks()
+        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|_| '?')));
+    let (mut filled, mut length) = (0, 0);
+    for character in units {
+        let width = match character {
+            '\t' => TAB_STOP - filled % TAB_STOP,
+            other => other.width().unwrap_or(1),
+        };
+        if filled + width > cells {
+            break;
+        }
+        (filled, length) = (filled + width, length + character.len_utf8());
+    }
+    length
+}

@@ -1,0 +1,170 @@
+//! What a build prints: the log, and the errors found in it.
+
+mod cmake;
+mod columns;
+mod compiler;
+mod driver;
+mod linker;
+mod log;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use idegate_model::Settings;
+use idegate_model::builder::{BuildError, BuildReport, BuildState, LogWindow};
+use idegate_system::{paths, text};
+use regex::Regex;
+
+pub use self::columns::ColumnUnit;
+use self::log::Log;
+use crate::system::Import;
+
+const MAX_KEPT_ERRORS: usize = 100;
+/// Past this many, errors and warnings are still counted, repeats included.
+const MAX_REMEMBERED: usize = 100_000;
+const MAX_MESSAGE_CHARS: usize = 1_000;
+const TAIL: LogWindow = LogWindow { max_lines: 40, max_chars: 4_000, from_end: true };
+
+/// Understands one kind of tool's messages, a line at a time.
+pub trait Reader: Send {
+    /// Whether the line was this reader's, so that later ones need not see it.
+    fn read(&mut self, line: &str, findings: &mut Findings) -> bool;
+
+    fn finish(&mut self, _findings: &mut Findings) {}
+}
+
+/// The readers for a C or C++ build of `source`. Relative paths are tried against `folders`.
+pub fn native(
+    source: &Path,
+    folders: impl IntoIterator<Item = PathBuf>,
+    unit: ColumnUnit,
+) -> Vec<Box<dyn Reader>> {
+    vec![
+        Box::new(cmake::Messages::new(source)),
+        Box::new(driver::Driver::new(folders.into_iter().collect())),
+        Box::new(linker::Linker),
+        Box::new(compiler::Compiler::new(unit)),
+    ]
+}
+
+#[derive(Default)]
+pub struct Transcript {
+    pub log: Log,
+    pub findings: Findings,
+    /// What is being built.
+    pub imports: Vec<Arc<Import>>,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub errors: Vec<Finding>,
+    pub failed_projects: HashSet<String>,
+    error_count: usize,
+    warning_count: usize,
+    seen: HashSet<u64>,
+    /// Where a relative path may start, likeliest last.
+    folders: Vec<PathBuf>,
+}
+
+/// An error as its tool gave it.
+pub struct Finding {
+    pub error: BuildError,
+    unit: ColumnUnit,
+    /// Where the template that holds the error was instantiated.
+    origin: Option<String>,
+}
+
+impl Findings {
+    /// The new entry, unless it is a repeat or one too many to keep.
+    fn error(&mut self, mut error: BuildError) -> Option<&mut Finding> {
+        if !self.is_new(&error) {
+            return None;
+        }
+        self.error_count += 1;
+        if self.errors.len() == MAX_KEPT_ERRORS {
+            return None;
+        }
+        error.message = text::shorten(error.message.trim(), MAX_MESSAGE_CHARS);
+        self.errors.push(Finding { error, unit: ColumnUnit::Display, origin: None });
+        self.errors.last_mut()
+    }
+
+    fn warning(&mut self, text: &str) {
+        self.warning_count += usize::from(self.is_new(&text));
+    }
+
+    /// A header's message comes again for every file that includes it.
+    fn is_new(&mut self, finding: &impl Hash) -> bool {
+        let mut hasher = DefaultHasher::new();
+        finding.hash(&mut hasher);
+        self.seen.len() >= MAX_REMEMBERED || self.seen.insert(hasher.finish())
+    }
+
+    /// The file that a tool means, if there is one.
+    fn locate(&self, written: &str) -> Option<PathBuf> {
+        let candidates = self.folders.iter().rev().map(|folder| folder.join(written));
+        let absolute = Some(PathBuf::from(written)).filter(|path| path.is_absolute());
+        candidates.into_iter().find(|path| path.is_file()).or(absolute).map(|p| paths::resolve(&p))
+    }
+}
+
+impl Transcript {
+    pub fn tail(&self) -> String {
+        self.log.excerpt(TAIL).lines.join("\n")
+    }
+
+    pub fn report(&self, state: BuildState, settings: &Settings) -> BuildReport {
+        let findings = &self.findings;
+        // Some builds print errors on the way to success, as when they probe the compiler.
+        let kept = if state == BuildState::Succeeded { &[] } else { findings.errors.as_slice() };
+        let errors: Vec<BuildError> = kept.iter().map(|own| own.to_error(settings)).collect();
+        let has_failed = state == BuildState::Failed;
+        let is_placed = errors.iter().any(|error| error.file.is_some());
+        let first = self.imports.first();
+        BuildReport {
+            state,
+            configuration: first.and_then(|import| import.configuration.clone()),
+            directory: first.filter(|_| self.imports.len() == 1).map(|own| own.folder.clone()),
+            failed_projects: match state {
+                BuildState::Succeeded => 0,
+                _ => findings.failed_projects.len().max(has_failed.into()),
+            },
+            error_count: if errors.is_empty() { 0 } else { findings.error_count },
+            warning_count: findings.warning_count,
+            log_tail: (has_failed && !is_placed).then(|| self.tail()),
+            notes: self.imports.iter().flat_map(|import| import.notes.clone()).collect(),
+            errors,
+        }
+    }
+}
+
+impl Finding {
+    fn to_error(&self, settings: &Settings) -> BuildError {
+        let mut error = self.error.clone();
+        if let (Some(file), Some(line), Some(column)) = (&error.file, error.line, error.column) {
+            let converted = self.unit.to_characters(file, line, column, settings.at(file).encoding);
+            error.column = converted.or(error.column);
+        }
+        if let Some(origin) = &self.origin {
+            error.message = format!("{} (instantiated from {origin})", error.message);
+        }
+        error
+    }
+}
+
+/// A line without colours and terminal links.
+pub fn without_escapes(line: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)"));
+    if line.contains('\x1b') { ESCAPE.replace_all(line, "") } else { line.into() }
+}
+
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a pattern in the source is valid")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,138 @@
+//! What one build request runs: the settings' command, or each build system's own steps.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use idegate_model::builder::BuildRequest;
+use idegate_model::catalogue::closest;
+use idegate_model::{Code, Error, Result};
+use idegate_system::{executables, paths};
+
+use crate::importer::Hold;
+use crate::job::{Job, Step};
+use crate::output::{self, ColumnUnit};
+use crate::system::Import;
+use crate::workspace::Workspace;
+
+struct Part {
+    import: Arc<Import>,
+    _hold: Hold,
+}
+
+/// Whether the build succeeded. An error means that it could not be tried.
+pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> Result<bool> {
+    let settings = |root: &Path| &job.call.settings.at(root).build;
+    let commands = workspace.roots.iter().filter_map(|root| {
+        Some((root.as_path(), settings(root).command.as_deref()?.split_first()?))
+    });
+    let commands: Vec<_> = commands.collect();
+    let has_command = |root: &Path| commands.iter().any(|(own, _)| *own == root);
+    if workspace.systems().all(|(root, _)| has_command(root)) {
+        let Some((root, _)) = commands.first() else {
+            let hint = "Set `command` under [build] in idegate.toml.";
+            return Err(Error::new(Code::Unsupported, workspace.no_build_file()).hint(hint));
+        };
+        let active = &settings(root).configuration;
+        let is_other = request.configuration.is_some() && request.configuration != *active;
+        if request.target.is_some() || is_other {
+            let message = "This workspace builds with the `command` of its settings, which takes \
+                no target or configuration.";
+            return Err(Error::invalid_arguments(message).hint("Call again without them."));
+        }
+    }
+
+    let (mut parts, mut succeeded) = (Vec::new(), true);
+    // A command may build in the folder that the settings name, so that one is configured for it.
+    let systems: Vec<_> = workspace
+        .systems()
+        .filter(|(root, _)| !has_command(root) || settings(root).directory.is_some())
+        .collect();
+    for (root, system) in systems {
+        let named = request.configuration.as_deref().map(|name| system.configuration_named(name));
+        let importer = workspace.importer(root, system, named.transpose()?);
+        match importer.for_build(job).await {
+            Ok((import, _hold)) => parts.push(Part { import, _hold }),
+            Err(error) if error.code == Code::ProjectImportFailed => {
+                let project = system.top_file().display().to_string();
+                job.transcript.lock().findings.failed_projects.insert(project);
+                succeeded = false;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let chosen = match &request.target {
+        None => parts.iter().map(|part| (part, None)).collect(),
+        Some(target) => match choose(workspace, &parts, target) {
+            Ok(chosen) => chosen,
+            // The target may well be in the build files that could not be read.
+            Err(_) if !succeeded => return Ok(false),
+            Err(error) => return Err(error),
+        },
+    };
+    for (part, target) in chosen {
+        job.transcript.lock().imports.push(Arc::clone(&part.import));
+        if !has_command(&part.import.root) {
+            let _turn = job.lock(&part.import.folder).await?;
+            succeeded &= run_all(job, part.import.plan.steps(job, target)).await?;
+        }
+    }
+    for (root, (program, arguments)) in commands.into_iter().filter(|_| request.target.is_none()) {
+        let folders = [Some(root.to_owned()), settings(root).directory.clone()];
+        let step = Step {
+            program: locate(job, root, program).await,
+            arguments: arguments.iter().map(Into::into).collect(),
+            folder: root.to_owned(),
+            environment: job.call.environment.as_ref().clone(),
+            readers: output::native(root, folders.into_iter().flatten(), ColumnUnit::Display),
+        };
+        let hint = "Mend `command` under [build] in the settings.";
+        succeeded &= job.run(step).await.map_err(|error| error.hint(hint))?;
+    }
+    Ok(succeeded)
+}
+
+async fn run_all(job: &Job, steps: Vec<Step>) -> Result<bool> {
+    for step in steps {
+        if !job.run(step).await? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The parts that have `target`, each with its own name for it.
+fn choose<'a>(
+    workspace: &Workspace,
+    parts: &'a [Part],
+    target: &'a str,
+) -> Result<Vec<(&'a Part, Option<&'a str>)>> {
+    let name_in = |part: &'a Part| {
+        let project = part.import.projects.iter().find(|project| {
+            project.name == target || workspace.unique_name(&part.import.root, project) == target
+        });
+        let standard = part.import.standard_targets.contains(&target).then_some(target);
+        Some((part, Some(project.map(|project| project.name.as_str()).or(standard)?)))
+    };
+    let chosen: Vec<_> = parts.iter().filter_map(name_in).collect();
+    if !chosen.is_empty() {
+        return Ok(chosen);
+    }
+    let projects = parts.iter().flat_map(|part| &part.import.projects);
+    let hint = match closest(target, projects.map(|project| project.name.as_str())) {
+        Some(name) => format!("The nearest is `{name}`; search_project lists them all."),
+        None => "search_project lists the targets.".to_owned(),
+    };
+    Err(Error::invalid_arguments(format!("There is no target `{target}`.")).hint(hint))
+}
+
+/// A path from the root, a program on the caller's `PATH`, or else one that idegate installed.
+async fn locate(job: &Job, root: &Path, program: &str) -> PathBuf {
+    if program.contains(['/', '\\']) {
+        return root.join(paths::from_text(program));
+    }
+    if let Some(path) = executables::on_path(program, &job.call.environment) {
+        return path;
+    }
+    let found = job.services.programs.find(&job.call, program).await;
+    found.map_or_else(|_| program.into(), |program| program.path)
+}

@@ -1,0 +1,133 @@
+//! The build systems of all roots, each with its importers.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use idegate_model::builder::Project;
+use idegate_model::documents::{Documents, Snapshot};
+use idegate_model::programs::Programs;
+use idegate_model::{Call, Cause, Code, Error, Gaps, Result};
+use idegate_system::home::Home;
+use parking_lot::Mutex;
+
+use crate::importer::Importer;
+use crate::system::{self, BuildSystem, Import};
+
+/// What jobs and importers need from the host.
+#[derive(Clone)]
+pub struct Services {
+    pub documents: Arc<dyn Documents>,
+    pub programs: Arc<dyn Programs>,
+    pub locks: PathBuf,
+}
+
+impl Services {
+    /// The gaps of a snapshot are about sources, and the tools that read those report them.
+    pub async fn snapshot(&self, call: &Call) -> Result<Snapshot> {
+        Ok(self.documents.snapshot(call).await?.value)
+    }
+}
+
+type ImporterKey = (PathBuf, Option<String>);
+
+pub struct Workspace {
+    pub roots: Vec<PathBuf>,
+    pub services: Services,
+    systems: Vec<(PathBuf, Arc<dyn BuildSystem>)>,
+    importers: Mutex<HashMap<ImporterKey, Arc<Importer>>>,
+}
+
+/// The active imports, and why any are missing or old.
+#[derive(Default)]
+pub struct Imports {
+    pub imports: Vec<Arc<Import>>,
+    pub errors: Vec<Error>,
+    pub gaps: Gaps,
+}
+
+impl Workspace {
+    pub fn new(
+        roots: &[PathBuf],
+        home: &Home,
+        documents: Arc<dyn Documents>,
+        programs: Arc<dyn Programs>,
+    ) -> Self {
+        let systems = roots.iter().flat_map(|root| {
+            system::systems(root, home).into_iter().map(|system| (root.clone(), system))
+        });
+        Self {
+            roots: roots.to_vec(),
+            services: Services { documents, programs, locks: home.cache.join("build-locks") },
+            systems: systems.collect(),
+            importers: Mutex::default(),
+        }
+    }
+
+    /// Those in use now, with their roots.
+    pub fn systems(&self) -> impl Iterator<Item = (&Path, &Arc<dyn BuildSystem>)> {
+        let systems = self.systems.iter().map(|(root, system)| (root.as_path(), system));
+        systems.filter(|(_, system)| system.top_file().is_file())
+    }
+
+    pub fn importer(
+        &self,
+        root: &Path,
+        system: &Arc<dyn BuildSystem>,
+        configuration: Option<String>,
+    ) -> Arc<Importer> {
+        let mut importers = self.importers.lock();
+        let entry = importers.entry((system.top_file(), configuration.clone()));
+        Arc::clone(entry.or_insert_with(|| {
+            let services = self.services.clone();
+            Arc::new(Importer::new(root.to_owned(), Arc::clone(system), configuration, services))
+        }))
+    }
+
+    pub async fn imports(&self, call: &Call) -> Result<Imports> {
+        let mut found = Imports::default();
+        let systems: Vec<_> = self.systems().collect();
+        if systems.is_empty() {
+            found.gaps.add(Cause::OutsideBuild, self.no_build_file());
+            return Ok(found);
+        }
+        let snapshot = self.services.snapshot(call).await?;
+        for (root, system) in systems {
+            let (import, error) = self.importer(root, system, None).fresh(call, &snapshot).await;
+            found.imports.extend(import);
+            match error {
+                Some(error) if error.code == Code::Cancelled => return Err(error),
+                Some(error) => {
+                    found.gaps.add_error(&error);
+                    found.errors.push(error);
+                }
+                None => {}
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn no_build_file(&self) -> String {
+        let files: Vec<String> = self
+            .systems
+            .iter()
+            .map(|(_, system)| system.top_file().display().to_string())
+            .collect();
+        format!("There is no build file that idegate reads: it looked for {}.", files.join(", "))
+    }
+
+    /// A project under a unique name that holds across roots.
+    pub fn qualify(&self, root: &Path, project: &Project) -> Project {
+        Project { unique_name: self.unique_name(root, project), ..project.clone() }
+    }
+
+    pub fn unique_name(&self, root: &Path, project: &Project) -> String {
+        let namesakes = self.roots.iter().filter(|other| other.file_name() == root.file_name());
+        let prefix = match root.file_name() {
+            _ if self.roots.len() == 1 => return project.unique_name.clone(),
+            Some(name) if namesakes.count() == 1 => Path::new(name),
+            _ => root,
+        };
+        format!("{}/{}", prefix.display(), project.unique_name)
+    }
+}
