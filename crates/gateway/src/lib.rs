@@ -14,6 +14,5 @@ mod workspaces;
 
 pub use self::catalogue::Catalogue;
 pub use self::lifetime::{Gateway, Start};
-pub use self::mcp::tools_list;
 pub use self::relay::run_relay;
 pub use self::workspaces::{existing_folder, has_live_hosts};

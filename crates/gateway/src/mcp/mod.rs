@@ -59,11 +59,6 @@ pub trait Backend: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Rendered>> + Send;
 }
 
-/// The `tools` of a `tools/list` result.
-pub fn tools_list(catalogue: &Catalogue) -> Vec<impl serde::Serialize + use<>> {
-    catalogue.tools.iter().map(describe).collect()
-}
-
 fn describe(tool: &ToolSpec) -> Tool {
     // Only what differs from the protocol's defaults is spelled out, to keep the list small.
     let annotations = ToolAnnotations::new();

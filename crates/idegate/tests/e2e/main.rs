@@ -3,6 +3,8 @@
 
 mod build;
 mod debugger;
+mod gateway;
+mod main_job;
 mod navigation;
 mod support;
 mod symbols;

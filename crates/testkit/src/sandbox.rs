@@ -12,6 +12,8 @@ use super::Client;
 pub struct Sandbox {
     pub folder: PathBuf,
     pub home: PathBuf,
+    /// The `idegate` that commands run. At first, the one that Cargo built for this test program.
+    pub binary: PathBuf,
     variables: BTreeMap<String, OsString>,
     _temporary: tempfile::TempDir,
 }
@@ -27,6 +29,12 @@ pub struct Finished {
     pub stderr: String,
 }
 
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Sandbox {
     pub fn new() -> Self {
         let temporary = tempfile::Builder::new().prefix("idegate").tempdir().unwrap();
@@ -38,7 +46,8 @@ impl Sandbox {
             ("IDEGATE_TOOLS", super::tools().into()),
         ];
         let variables = variables.map(|(name, value)| (name.to_owned(), value)).into();
-        Self { folder, home, variables, _temporary: temporary }
+        let binary = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("idegate");
+        Self { folder, home, binary, variables, _temporary: temporary }
     }
 
     /// A machine on which no server, debugger or build tool can be found.
@@ -68,12 +77,16 @@ impl Sandbox {
         project
     }
 
+    pub fn copy(&self, source: &Path) -> Project {
+        let project = Project { root: self.folder.join(source.file_name().unwrap()) };
+        let copied = Command::new("cp").arg("-r").arg(source).arg(&project.root).status();
+        assert!(copied.unwrap().success(), "{} could not be copied", source.display());
+        project
+    }
+
     /// A copy of Debian's googletest source, with its samples switched on.
     pub fn googletest(&self) -> Project {
-        let project = Project { root: self.folder.join("googletest") };
-        let copied =
-            Command::new("cp").arg("-r").arg("/usr/src/googletest").arg(&project.root).status();
-        assert!(copied.unwrap().success(), "install Debian's googletest package");
+        let project = self.copy(Path::new("/usr/src/googletest"));
         project
             .write("idegate.toml", "[build]\nconfigure_arguments = ['-Dgtest_build_samples=ON']\n");
         project
@@ -87,7 +100,7 @@ impl Sandbox {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_idegate"));
+        let mut command = self.program(&self.binary);
         command.args(arguments);
         command
     }
@@ -104,6 +117,27 @@ impl Sandbox {
 
     pub fn status(&self) -> Value {
         serde_json::from_str(&self.run(&["status", "--json"]).succeeded()).unwrap()
+    }
+
+    /// Opens a project for good, and returns its host's pid.
+    pub fn open(&self, project: &Project) -> u32 {
+        self.run(&["open", &project.path("")]).succeeded();
+        self.host_pid(project).unwrap()
+    }
+
+    pub fn host_pid(&self, project: &Project) -> Option<u32> {
+        let status = self.status();
+        let mut instances = status["instances"].as_array()?.iter();
+        let instance = instances.find(|instance| instance["roots"][0] == project.path(""))?;
+        Some(instance["pid"].as_u64()? as u32)
+    }
+
+    pub fn gateway_pid(&self) -> Option<u32> {
+        Some(self.status()["gateway"]["pid"].as_u64()? as u32)
+    }
+
+    pub fn url(&self) -> String {
+        self.status()["gateway"]["url"].as_str().expect("no HTTP endpoint").to_owned()
     }
 
     /// Every live process that descends from this sandbox, with its command line.
