@@ -1,1 +1,173 @@
-//! The embedded syntax index.
+//! The embedded syntax index: where things are declared, and which files contain which words.
+//! It needs no outside program, and reads files only through [`Documents`].
+//!
+//! No call waits for the whole index. It searches the bytes of the files that aren't parsed yet,
+//! parses those that could matter, and so is complete from the first call on.
+
+mod files;
+mod identifiers;
+mod languages;
+mod namesakes;
+mod notes;
+mod pattern;
+mod queries;
+mod table;
+#[cfg(test)]
+mod tests;
+mod work;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use idegate_model::documents::Documents;
+use idegate_model::language::LANGUAGES;
+use idegate_model::symbols::{IndexProgress, Matches, Search, Symbol, Symbols};
+use idegate_model::{Answer, Call, Code, Error, Gaps, Result};
+use parking_lot::Mutex;
+
+use self::files::Files;
+use self::identifiers::Needle;
+use self::languages::Reason;
+use self::pattern::Pattern;
+use self::table::Table;
+use self::work::Workers;
+
+/// Kept back from a call's time, so that a partial answer still arrives.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct Index {
+    documents: Arc<dyn Documents>,
+    files: Arc<Mutex<Arc<Files>>>,
+    workers: Arc<Workers>,
+}
+
+impl Index {
+    pub fn new(documents: Arc<dyn Documents>) -> Self {
+        Self { workers: Workers::new(Arc::clone(&documents)), documents, files: Arc::default() }
+    }
+
+    /// Sets the background to work, which otherwise the first call does.
+    pub async fn warm_up(&self, call: &Call) {
+        if let Err(error) = self.with_files(call, |_, _, _| Answer::complete(())).await {
+            log::warn!("The index did not start: {error}");
+        }
+    }
+
+    /// Passes the barrier, then runs `answer` on a thread that may block.
+    async fn with_files<T: Send + 'static>(
+        &self,
+        call: &Call,
+        answer: impl FnOnce(&Self, &Call, &Files) -> Answer<T> + Send + 'static,
+    ) -> Result<Answer<T>> {
+        let priority = self.workers.priority();
+        let mut gaps = Gaps::default();
+        let snapshot = self.documents.snapshot(call).await?.into_value(&mut gaps);
+        let time = call.remaining();
+        let (index, step) = (self.clone(), call.limited_to(time - (time / 4).min(TIME_TO_ANSWER)));
+        let work = tokio::task::spawn_blocking(move || {
+            let _priority = priority;
+            let mut current = index.files.lock();
+            if snapshot.revision > current.revision {
+                let changes = index.documents.changes_since(current.revision);
+                *current = Arc::new(current.updated(&snapshot, &changes));
+                index.workers.parse_in_background(Arc::clone(&current), step.detached());
+            }
+            let files = Arc::clone(&current);
+            drop(current);
+            answer(&index, &step, &files)
+        });
+        let value =
+            call.wait_for("the index", work).await?.map_err(Error::internal)?.into_value(&mut gaps);
+        Ok(Answer { value, gaps })
+    }
+
+    /// Runs `query` once every file whose text `matters` is parsed.
+    async fn query<T: Send + 'static>(
+        &self,
+        call: &Call,
+        matters: impl Fn(&str) -> bool + Send + Sync + 'static,
+        query: impl FnOnce(&Files) -> Answer<T> + Send + 'static,
+    ) -> Result<Answer<T>> {
+        self.with_files(call, |index, call, files| {
+            let mut gaps = index.workers.search(call, files, matters);
+            Answer { value: query(files).into_value(&mut gaps), gaps }
+        })
+        .await
+    }
+
+    fn outline_now(&self, call: &Call, files: &Files, file: &Path) -> Result<Answer<Vec<Symbol>>> {
+        let document = self.documents.read(call, file)?;
+        let Some(language) =
+            languages::language_of(&document).filter(|own| languages::is_indexed(own))
+        else {
+            let known: Vec<&str> =
+                LANGUAGES.iter().filter(|l| languages::is_indexed(l)).map(|l| l.name).collect();
+            let message = format!(
+                "{} is in none of the indexed languages ({}).",
+                file.display(),
+                known.join(", ")
+            );
+            return Err(Error::new(Code::Unsupported, message).hint("Read it as text.").file(file));
+        };
+        let listed = files.list.binary_search_by(|known| known.path.as_path().cmp(file)).ok();
+        let made;
+        let table = match listed.and_then(|at| files.list[at].table()) {
+            Some(table) if table.hash == document.hash => table,
+            _ => {
+                made = Table::new(&document, language);
+                &made
+            }
+        };
+        let language = files.language_of(table);
+        let symbols =
+            table.entries.iter().map(|entry| Symbol { language, ..table.symbol(entry, file) });
+        let doubts = table.doubts.iter().filter(|doubt| doubt.reason != Reason::Macro);
+        let gaps = notes::doubts_in(&doubts.map(|doubt| (file, doubt)).collect::<Vec<_>>());
+        Ok(Answer { value: symbols.collect(), gaps })
+    }
+}
+
+fn containing(name: &str) -> impl Fn(&str) -> bool + use<> {
+    let needle = Needle::for_name(name);
+    move |text| needle.is_in(text)
+}
+
+#[async_trait]
+impl Symbols for Index {
+    async fn named(&self, call: &Call, name: &str) -> Result<Answer<Vec<Symbol>>> {
+        let owned = name.to_owned();
+        self.query(call, containing(name), move |files| queries::named(files, &owned)).await
+    }
+
+    async fn search(&self, call: &Call, search: &Search) -> Result<Answer<Matches>> {
+        let (matters, search) = (Pattern::new(&search.name.name).text_filter(), search.clone());
+        self.query(call, matters, move |files| queries::search(files, &search)).await
+    }
+
+    async fn files_naming(&self, call: &Call, identifier: &str) -> Result<Answer<Vec<PathBuf>>> {
+        let needle = Needle::for_name(identifier);
+        self.query(call, containing(identifier), move |files| {
+            let naming = files.parsed().filter(|(_, table)| table.identifiers.contains(&needle));
+            Answer::complete(naming.map(|(file, _)| file.to_owned()).collect())
+        })
+        .await
+    }
+
+    async fn outline(&self, call: &Call, file: &Path) -> Result<Answer<Vec<Symbol>>> {
+        let file = file.to_owned();
+        let outline = move |index: &Self, call: &Call, files: &Files| {
+            Answer::complete(index.outline_now(call, files, &file))
+        };
+        // What is amiss elsewhere in the workspace takes nothing from one file's outline.
+        self.with_files(call, outline).await?.value
+    }
+
+    fn progress(&self) -> IndexProgress {
+        let files = Arc::clone(&self.files.lock());
+        let indexed_files = files.list.iter().filter(|file| file.is_settled()).count();
+        IndexProgress { indexed_files, total_files: files.list.len() }
+    }
+}

@@ -63,12 +63,17 @@ impl Document {
         self.line_starts.get(line.checked_sub(1)? as usize).map(|&start| start as usize)
     }
 
+    /// The line that holds a byte offset into `text`.
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start as usize <= offset) as u32
+    }
+
     /// The position of a byte offset into `text`.
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
-        let line = self.line_starts.partition_point(|&start| start as usize <= offset);
-        let before = &self.text[self.line_starts[line - 1] as usize..offset];
-        Position { line: line as u32, column: before.chars().count() as u32 + 1 }
+        let line = self.line_at(offset);
+        let before = &self.text[self.line_starts[line as usize - 1] as usize..offset];
+        Position { line, column: before.chars().count() as u32 + 1 }
     }
 
     /// The byte offset of a position, which may be one past the line's last character.

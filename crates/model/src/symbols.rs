@@ -1,10 +1,11 @@
 //! Declarations, as syntax alone shows them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use crate::names::QualifiedName;
 use crate::{Answer, Call, Language, Location, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -106,12 +107,37 @@ pub fn scope_name(part: &str) -> &str {
     part.trim_matches(['(', ')'])
 }
 
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// The name may match loosely; the scope must match as in [`QualifiedName::matches`].
+    pub name: QualifiedName,
+    pub language: Option<&'static Language>,
+    /// Empty for any.
+    pub kinds: Vec<SymbolKind>,
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Matches {
+    /// The best, up to the limit.
+    pub symbols: Vec<Symbol>,
+    pub total: usize,
+}
+
 /// The declarations that one symbol table can give at once, before any server is up. Every
 /// method passes the freshness barrier itself.
 #[async_trait]
 pub trait Symbols: Send + Sync {
     /// Every declaration and definition whose unqualified name is exactly `name`.
     async fn named(&self, call: &Call, name: &str) -> Result<Answer<Vec<Symbol>>>;
+
+    /// Exact matches, then those by prefix, camel humps and substring. A definition is followed by
+    /// its declarations.
+    async fn search(&self, call: &Call, search: &Search) -> Result<Answer<Matches>>;
+
+    /// The indexed files, sorted, that contain `identifier` as a whole word, if only in a comment
+    /// or a string. Of a name such as `~Circle` or `operator==`, the first word counts.
+    async fn files_naming(&self, call: &Call, identifier: &str) -> Result<Answer<Vec<PathBuf>>>;
 
     /// The symbols of any file, in the workspace or not, in source order.
     async fn outline(&self, call: &Call, file: &Path) -> Result<Answer<Vec<Symbol>>>;

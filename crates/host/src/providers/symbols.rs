@@ -1,33 +1,23 @@
 #[path = "../documents/mod.rs"]
 mod disk;
 
-use super::*;
-use idegate_model::symbols::*;
-use idegate_model::*;
-use std::path::Path;
+use std::sync::Arc;
 
-struct Absent;
+use idegate_index::Index;
+use idegate_model::documents::Documents;
+use idegate_model::symbols::Symbols;
 
-fn absent<T>() -> Result<T> {
-    Err(Error::new(Code::ToolNotAvailable, "This build has no index."))
-}
-
-#[async_trait::async_trait]
-impl Symbols for Absent {
-    async fn named(&self, _: &Call, _: &str) -> Result<Answer<Vec<Symbol>>> {
-        absent()
-    }
-    async fn outline(&self, _: &Call, _: &Path) -> Result<Answer<Vec<Symbol>>> {
-        absent()
-    }
-    fn progress(&self) -> IndexProgress {
-        IndexProgress::default()
-    }
-}
+use super::Site;
 
 pub fn documents(site: &Site) -> Arc<dyn Documents> {
     Arc::new(disk::DiskDocuments::new(&site.roots, &site.home, &site.background.settings))
 }
-pub fn symbols(_: &Site, _: &Arc<dyn Documents>) -> Arc<dyn Symbols> {
-    Arc::new(Absent)
+
+pub fn symbols(site: &Site, documents: &Arc<dyn Documents>) -> Arc<dyn Symbols> {
+    let index = Index::new(Arc::clone(documents));
+    let (starting, call) = (index.clone(), site.background.clone());
+    if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+        runtime.spawn(async move { starting.warm_up(&call).await });
+    }
+    Arc::new(index)
 }

@@ -1,5 +1,9 @@
 //! Tools that answer from the index.
 
+mod find_symbol;
+mod get_file_outline;
+
 use crate::Entry;
 
-pub const TOOLS: &[Entry] = &[];
+pub const TOOLS: &[Entry] =
+    &[Entry::of::<find_symbol::FindSymbol>(), Entry::of::<get_file_outline::GetFileOutline>()];

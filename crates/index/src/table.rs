@@ -1,0 +1,161 @@
+//! All that the index keeps about one version of one file. It never changes, and refers to no
+//! other file, so an edit costs one table.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use idegate_model::symbols::{Symbol, SymbolKind};
+use idegate_model::{Document, Language, Location, Position};
+
+use crate::identifiers::{IdentifierSet, Needle};
+use crate::languages::{self, Reason};
+use crate::pattern::Letters;
+
+pub struct Table {
+    /// Of the text that it was made from.
+    pub hash: u64,
+    pub language: &'static Language,
+    pub could_be: Option<&'static Language>,
+    /// In source order.
+    pub entries: Box<[Entry]>,
+    /// One for each entry, kept apart so that a search runs through little memory.
+    pub letters: Box<[Letters]>,
+    pub identifiers: IdentifierSet,
+    pub doubts: Box<[Doubt]>,
+    scopes: Box<[Vec<String>]>,
+    /// Each entry's name, then its signature.
+    text: Box<str>,
+}
+
+pub struct Entry {
+    text: Range<u32>,
+    name_length: u32,
+    scope: u32,
+    position: Position,
+    first_line: u32,
+    last_line: u32,
+    pub overload: u32,
+    pub written_scopes: u8,
+    depth: u8,
+    pub kind: SymbolKind,
+    pub is_definition: bool,
+}
+
+pub struct Doubt {
+    pub line: u32,
+    pub reason: Reason,
+    identifiers: IdentifierSet,
+}
+
+impl Doubt {
+    pub fn concerns(&self, needle: &Needle) -> bool {
+        self.identifiers.contains(needle)
+    }
+}
+
+impl Table {
+    pub fn new(document: &Document, language: &'static Language) -> Self {
+        let mut found = languages::extract(language, &document.text);
+        found
+            .declarations
+            .sort_by_key(|declaration| (declaration.range.start, declaration.name_offset));
+        found.doubts.sort_by_key(|doubt| doubt.range.start);
+        let mut positions = Positions { document, last: (0, Position { line: 1, column: 1 }) };
+        let (mut text, mut scopes, mut scope_numbers) = (String::new(), Vec::new(), HashMap::new());
+        let mut bodies: Vec<&Range<usize>> = Vec::new();
+        let mut entries = Vec::with_capacity(found.declarations.len());
+        for declaration in &found.declarations {
+            let Range { start, end } = declaration.range;
+            bodies.retain(|body| body.end > start);
+            let depth = bodies.iter().filter(|body| body.start <= start).count();
+            // Two heads share a body in `namespace a::b`, and in the branches of an `#if`.
+            bodies.extend(declaration.body.as_ref().filter(|body| bodies.last() != Some(body)));
+            let text_start = text.len() as u32;
+            text.extend([&*declaration.name, &*declaration.signature]);
+            entries.push(Entry {
+                text: text_start..text.len() as u32,
+                name_length: declaration.name.len() as u32,
+                scope: *scope_numbers.entry(&declaration.scope).or_insert_with(|| {
+                    scopes.push(declaration.scope.clone());
+                    scopes.len() as u32 - 1
+                }),
+                position: positions.of(declaration.name_offset),
+                first_line: positions.line(start),
+                last_line: positions.line(end.saturating_sub(1).max(start)),
+                overload: declaration.overload,
+                written_scopes: declaration.written_scopes.min(255) as u8,
+                depth: depth.min(255) as u8,
+                kind: declaration.kind,
+                is_definition: declaration.is_definition,
+            });
+        }
+        let doubts = found.doubts.iter().map(|doubt| Doubt {
+            line: positions.line(doubt.range.start),
+            reason: doubt.reason,
+            identifiers: IdentifierSet::of(&document.text[doubt.range.clone()]),
+        });
+        Self {
+            hash: document.hash,
+            language,
+            // Only `.h` is shared between languages.
+            could_be: found
+                .could_be
+                .filter(|_| document.path.extension().is_some_and(|own| own == "h")),
+            entries: entries.into(),
+            letters: found.declarations.iter().map(|d| Letters::of(&d.name)).collect(),
+            identifiers: IdentifierSet::of(&document.text),
+            doubts: doubts.collect(),
+            scopes: scopes.into(),
+            text: text.into(),
+        }
+    }
+
+    pub fn name(&self, entry: &Entry) -> &str {
+        &self.text[entry.text.start as usize..][..entry.name_length as usize]
+    }
+
+    pub fn scope(&self, entry: &Entry) -> &[String] {
+        &self.scopes[entry.scope as usize]
+    }
+
+    pub fn symbol(&self, entry: &Entry, file: &Path) -> Symbol {
+        let signature = (entry.text.start + entry.name_length) as usize..entry.text.end as usize;
+        Symbol {
+            name: self.name(entry).into(),
+            scope: self.scope(entry).to_vec(),
+            kind: entry.kind,
+            language: self.language,
+            signature: self.text[signature].into(),
+            location: Location { file: file.into(), position: entry.position },
+            first_line: entry.first_line,
+            last_line: entry.last_line,
+            is_definition: entry.is_definition,
+            depth: entry.depth.into(),
+        }
+    }
+}
+
+/// Counts columns from the name before, so that a file on one line doesn't take quadratic time.
+struct Positions<'a> {
+    document: &'a Document,
+    last: (usize, Position),
+}
+
+impl Positions<'_> {
+    fn line(&self, offset: usize) -> u32 {
+        self.document.line_at(offset)
+    }
+
+    fn of(&mut self, offset: usize) -> Position {
+        let (last_offset, Position { line, column }) = self.last;
+        let position = match self.document.text.get(last_offset..offset) {
+            Some(between) if self.line(offset) == line => {
+                Position { line, column: column + between.chars().count() as u32 }
+            }
+            _ => self.document.position(offset),
+        };
+        self.last = (offset, position);
+        position
+    }
+}
