@@ -30,7 +30,7 @@ pub struct Importer {
 
 #[derive(Default)]
 struct State {
-    /// Kept through a failure: yesterday's flags serve better than none.
+    /// Kept through a failure: old flags serve better than none.
     last_good: Option<Arc<Import>>,
     attempt: Option<Attempt>,
     running: Option<Running>,
@@ -231,11 +231,10 @@ impl Importer {
 
     /// A failed import doesn't say what it read, so anything that it may have read counts.
     fn suspects(&self, snapshot: &Snapshot, started: SystemTime, old: Option<&Import>) -> Inputs {
-        let files = snapshot.files.iter().filter(|file| {
-            self.system.is_build_file(file) && file.starts_with(&self.root)
-                || old.is_some_and(|old| old.inputs.contains(file))
-        });
-        let files: Vec<PathBuf> = files.cloned().collect();
+        let is_own =
+            |file: &&PathBuf| self.system.is_build_file(file) && file.starts_with(&self.root);
+        let read_before = old.into_iter().flat_map(|old| old.inputs.files());
+        let files = snapshot.files.iter().filter(is_own).chain(read_before).cloned();
         let extensions = self.system.build_file_extensions().iter().map(|&own| own.into());
         let listing = Listing::of(&self.root, None, extensions.collect(), snapshot);
         let known = self.state.lock().attempt.as_ref().map(|attempt| attempt.inputs.clone());

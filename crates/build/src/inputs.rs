@@ -72,6 +72,10 @@ impl Inputs {
         self.files.contains_key(file)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.keys()
+    }
+
     pub fn changed_files(&self) -> impl Iterator<Item = &Path> {
         let changed = self.files.iter().filter(|(file, version)| !version.holds(file));
         changed.map(|(file, _)| file.as_path())

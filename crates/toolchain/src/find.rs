@@ -82,7 +82,7 @@ impl Finder {
         Box::new([path].into_iter())
     }
 
-    async fn judge(
+    pub(crate) async fn judge(
         &self,
         call: &Call,
         row: &Row,

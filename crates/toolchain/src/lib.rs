@@ -1,8 +1,11 @@
 //! Finding, checking and installing outside programs. What it knows of each is a row in
 //! [`table`]; it knows nothing of workspaces or of what the programs are then asked.
 
+pub mod doctor;
 mod find;
+pub mod install;
 mod places;
+mod system_packages;
 pub mod table;
 mod version;
 

@@ -1,11 +1,16 @@
 //! The program table, and the bundles that `install` makes.
 
+use std::collections::BTreeSet;
+
+use idegate_model::{Error, Language, Result};
+
 /// What a program speaks on its standard streams, which is how `doctor` greets it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     LanguageServer,
     DebugAdapter,
-    BuildTool,
+    /// Needed where the project has a file of this name. With none, it is only a help.
+    BuildTool(Option<&'static str>),
 }
 
 #[derive(Debug)]
@@ -100,7 +105,7 @@ pub static PROGRAMS: &[Row] = &[
     },
     Row {
         name: "cmake",
-        role: Role::BuildTool,
+        role: Role::BuildTool(Some("CMakeLists.txt")),
         arguments: &[],
         version_arguments: &["--version"],
         version_label: "version",
@@ -112,7 +117,7 @@ pub static PROGRAMS: &[Row] = &[
     },
     Row {
         name: "ninja",
-        role: Role::BuildTool,
+        role: Role::BuildTool(None),
         arguments: &[],
         version_arguments: &["--version"],
         version_label: "",
@@ -146,9 +151,29 @@ impl Row {
         BUNDLES.iter().find(|bundle| bundle.name == self.bundle)
     }
 
-    pub fn install_command(&self) -> String {
-        format!("idegate install {}", self.bundle().map_or(self.bundle, |bundle| bundle.family))
+    pub fn family(&self) -> &'static str {
+        self.bundle().map_or(self.bundle, |bundle| bundle.family)
     }
+
+    pub fn install_command(&self) -> String {
+        format!("idegate install {}", self.family())
+    }
+}
+
+impl Bundle {
+    pub fn programs(&self) -> impl Iterator<Item = &'static Row> {
+        PROGRAMS.iter().filter(|row| row.bundle == self.name)
+    }
+}
+
+/// The family of a language that the user named.
+pub fn family_named(name: &str) -> Result<&'static str> {
+    Language::named(name).map(|language| language.family).ok_or_else(|| {
+        let families: BTreeSet<&str> = BUNDLES.iter().map(|bundle| bundle.family).collect();
+        let hint = format!("The languages are: {}.", Vec::from_iter(families).join(", "));
+        Error::invalid_arguments(format!("`{name}` is not a language that idegate knows."))
+            .hint(hint)
+    })
 }
 
 #[cfg(test)]

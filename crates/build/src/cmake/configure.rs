@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use idegate_model::builder::BuildError;
 use idegate_model::documents::Changes;
 use idegate_model::{Code, Error, Result};
 use idegate_system::{files, paths};
@@ -20,7 +21,7 @@ use super::plan::{self, Plan};
 use super::{CMake, scripts};
 use crate::inputs::{Inputs, Listing, hash_of};
 use crate::job::{Job, Step, blocking};
-use crate::output::{self, ColumnUnit, Findings};
+use crate::output::{self, ColumnUnit};
 use crate::system::{Import, Variant};
 
 /// CMake reads these only when it first configures a folder.
@@ -129,24 +130,39 @@ impl Configuring<'_> {
     }
 
     async fn configure(&self, is_as_marked: bool, previous: &Inputs) -> Result<()> {
+        let folder = &self.folder.path;
         let is_ours = self.folder.owner == Owner::Idegate;
-        let cache = Cache::read(&self.folder.path);
-        let is_sound = |cache: &Cache| {
-            cache.belongs(&self.system.source, &self.folder.path) && self.has_build_program(cache)
+        let cache = Cache::read(folder);
+        let was_there = cache.is_some();
+        let is_sound = |cache: Cache| {
+            cache.belongs(&self.system.source, folder) && self.has_build_program(&cache)
         };
         // CMake keeps an option that is no longer given, so changed options need a new cache.
-        let is_new = cache.is_none_or(|cache| is_ours && !(is_as_marked && is_sound(&cache)));
+        let is_new = !was_there || is_ours && !(is_as_marked && cache.is_some_and(is_sound));
+        if is_new && is_ours {
+            let _ = fs::remove_file(folder.join(cache::FILE));
+            remove(folder.join("CMakeFiles")).await?;
+        }
+        let findings = self.job.transcript.lock().findings.clone();
         if self.run(is_new, previous).await? {
             return Ok(());
         }
-        // No line of the project is to blame, so the folder may be.
-        if is_ours && !is_new && self.first_own_error().is_none() {
-            self.job.transcript.lock().findings = Findings::default();
+        // With no line of the project to blame but the one that checks the compiler, it may be
+        // the folder: damaged, or made for a compiler that is gone.
+        let blames_project = |error: BuildError| error.code.as_deref() != Some("project");
+        if is_ours && was_there && !self.first_own_error().is_some_and(blames_project) {
+            self.job.transcript.lock().findings = findings;
+            remove(folder.clone()).await?;
             if self.run(true, previous).await? {
                 return Ok(());
             }
         }
-        let cause = self.first_own_error().unwrap_or_else(|| self.job.transcript.lock().tail());
+        let cause = match self.first_own_error() {
+            Some(BuildError { file: Some(file), line, message, .. }) => {
+                format!("{}:{}: {message}", file.display(), line.unwrap_or(1))
+            }
+            _ => self.job.transcript.lock().tail(),
+        };
         let message =
             format!("CMake could not configure {}: {cause}", self.system.source.display());
         let hint = "Mend that, or set `configure_arguments` under [build] in idegate.toml; \
@@ -156,11 +172,6 @@ impl Configuring<'_> {
 
     async fn run(&self, is_new: bool, previous: &Inputs) -> Result<bool> {
         let (source, folder) = (&self.system.source, &self.folder.path);
-        let is_ours = self.folder.owner == Owner::Idegate;
-        if is_new && is_ours {
-            let folder = folder.clone();
-            let _ = blocking(|| fs::remove_dir_all(folder)).await?;
-        }
         let unwritable = |error| {
             let message =
                 format!("The build folder {} can't be written: {error}.", folder.display());
@@ -179,7 +190,7 @@ impl Configuring<'_> {
             let mut words = self.isolation();
             if is_new {
                 words.extend(self.generator(options).await?);
-            } else if is_ours {
+            } else if self.folder.owner == Owner::Idegate {
                 let defaults = scripts::defaults(previous.changed_files());
                 words.extend(defaults.iter().map(|name| format!("-U{name}")));
             }
@@ -225,14 +236,11 @@ impl Configuring<'_> {
             || cache.executable("CMAKE_MAKE_PROGRAM").is_some()
     }
 
-    /// The first error at a line of the project, as `file:line: message`.
-    fn first_own_error(&self) -> Option<String> {
+    fn first_own_error(&self) -> Option<BuildError> {
+        let is_own = |file: &PathBuf| file.starts_with(&self.system.source);
         let transcript = self.job.transcript.lock();
-        transcript.findings.errors.iter().map(|finding| &finding.error).find_map(|error| {
-            let file = error.file.as_ref().filter(|file| file.starts_with(&self.system.source))?;
-            let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
-            Some(format!("{}{line}: {}", file.display(), error.message))
-        })
+        let mut errors = transcript.findings.errors.iter().map(|finding| &finding.error);
+        errors.find(|error| error.file.iter().any(is_own)).cloned()
     }
 
     async fn read(&self) -> Result<(Cache, Model)> {
@@ -269,6 +277,11 @@ impl Configuring<'_> {
             }),
         }
     }
+}
+
+/// What can't be removed is for CMake to complain of.
+async fn remove(folder: PathBuf) -> Result<()> {
+    blocking(|| drop(fs::remove_dir_all(folder))).await
 }
 
 fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {

@@ -58,7 +58,7 @@ pub struct Transcript {
     pub imports: Vec<Arc<Import>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Findings {
     pub errors: Vec<Finding>,
     pub failed_projects: HashSet<String>,
@@ -70,6 +70,7 @@ pub struct Findings {
 }
 
 /// An error as its tool gave it.
+#[derive(Clone)]
 pub struct Finding {
     pub error: BuildError,
     unit: ColumnUnit,

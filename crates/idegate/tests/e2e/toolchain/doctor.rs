@@ -1,0 +1,62 @@
+use serde_json::Value;
+
+use super::script;
+use crate::support::{Finished, Project, Sandbox, tools};
+
+fn doctor(sandbox: &Sandbox, project: &Project) -> (i32, Value) {
+    let finished = Finished::of(sandbox.command(&["doctor", "--json"]).current_dir(&project.root));
+    (finished.code, serde_json::from_str(&finished.stdout).unwrap())
+}
+
+fn check<'a>(report: &'a Value, name: &str) -> &'a Value {
+    let checks = report["languages"][0]["checks"].as_array().unwrap();
+    checks.iter().find(|check| check["name"] == name).unwrap_or_else(|| panic!("{report}"))
+}
+
+fn says(check: &Value, field: &str, text: &str) -> bool {
+    check["ok"] == false && check[field].as_str().is_some_and(|own| own.contains(text))
+}
+
+#[test]
+fn the_installed_tools_pass_their_handshakes() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.project("p", &[("src/a.cpp", ""), ("CMakeLists.txt", "")]);
+    let (code, report) = doctor(&sandbox, &project);
+    assert_eq!((code, &report["ok"]), (0, &true.into()), "{report}");
+    assert_eq!(check(&report, "clangd")["detail"], "answers LSP");
+    assert_eq!(check(&report, "gdb")["detail"], "answers DAP");
+    for name in ["cmake", "ninja", "builtin headers", "C++ compiler"] {
+        assert_eq!(check(&report, name)["ok"], true);
+    }
+    assert_eq!(sandbox.processes(), []);
+
+    let empty = sandbox.project("empty", &[("notes.txt", "")]);
+    let text = Finished::of(sandbox.command(&["doctor"]).current_dir(&empty.root)).succeeded();
+    assert!(text.contains("has no sources"), "{text}");
+}
+
+#[test]
+fn each_problem_comes_with_what_mends_it() {
+    let mut sandbox = Sandbox::without_tools();
+    let bin = sandbox.folder.join("nowhere");
+    script(&bin.join("apt-get"), "exit 1");
+    let no_dap = "[ $1 = --version ] && echo 'GNU gdb (GDB) 16.3' && exit\n\
+        echo \"Interpreter 'dap' unrecognized\" >&2; exit 1";
+    script(&bin.join("gdb"), no_dap);
+    sandbox.set("CXX", "");
+    sandbox.configure(&format!(
+        "[programs.clangd]\ncommand = '{}'\nextra_arguments = ['--resource-dir=/no/headers']\n",
+        tools().join("cpp/bin/clangd").display()
+    ));
+    let files = [("a.cpp", ""), ("CMakeLists.txt", ""), ("idegate.toml", "\nencodin = 'gbk'")];
+    let project = sandbox.project("p", &files);
+    let (code, report) = doctor(&sandbox, &project);
+    assert_eq!(code, 1);
+    assert!(says(&report["settings"], "detail", "idegate.toml:2"), "{report}");
+    assert_eq!(check(&report, "clangd")["ok"], true);
+    assert!(says(check(&report, "builtin headers"), "detail", "not found"), "{report}");
+    assert!(says(check(&report, "gdb"), "detail", "'dap' unrecognized"), "{report}");
+    assert!(says(check(&report, "cmake"), "fix", "idegate install cpp"), "{report}");
+    assert!(says(check(&report, "C++ compiler"), "fix", "apt-get install g++"), "{report}");
+    assert_eq!(check(&report, "ninja")["required"], false);
+}

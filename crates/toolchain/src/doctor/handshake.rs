@@ -1,0 +1,80 @@
+//! The first request of LSP or DAP, to see that a program speaks it.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use idegate_model::programs::Program;
+use idegate_system::environment::Environment;
+use idegate_system::process::{self, OwnedChild};
+use idegate_system::{framing, text};
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::time::timeout;
+
+use crate::table::Role;
+
+pub const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_COMPLAINT_BYTES: u64 = 16 << 10;
+
+/// What was seen to work, or what went wrong.
+pub async fn greet(
+    program: &Program,
+    role: Role,
+    environment: &Environment,
+) -> Result<String, String> {
+    let (protocol, request) = match role {
+        Role::BuildTool(_) => return Ok("runs".into()),
+        Role::LanguageServer => {
+            let parameters = json!({"processId": null, "rootUri": null, "capabilities": {}});
+            (
+                "LSP",
+                json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": parameters}),
+            )
+        }
+        Role::DebugAdapter => {
+            let arguments = json!({"clientID": "idegate", "adapterID": program.name});
+            (
+                "DAP",
+                json!({"seq": 1, "type": "request", "command": "initialize", "arguments": arguments}),
+            )
+        }
+    };
+    let mut command = process::command(&program.path, environment);
+    command.args(&program.arguments).current_dir(std::env::temp_dir());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child =
+        OwnedChild::spawn(command).map_err(|error| format!("does not start: {error}"))?;
+    let reply = timeout(PATIENCE, exchange(&mut child, &request)).await;
+    child.stdin = None;
+    child.end().await;
+    let problem = match reply {
+        Ok(Some(reply))
+            if reply["result"]["capabilities"].is_object() || reply["success"] == true =>
+        {
+            return Ok(format!("answers {protocol}"));
+        }
+        Ok(Some(reply)) => format!("refuses the {protocol} handshake with {reply}"),
+        Ok(None) => format!("ends without answering {protocol}"),
+        Err(_) => format!("does not answer {protocol} within {} s", PATIENCE.as_secs()),
+    };
+    let mut complaint = Vec::new();
+    if let Some(stderr) = child.stderr.take() {
+        let _ =
+            timeout(PATIENCE, stderr.take(MAX_COMPLAINT_BYTES).read_to_end(&mut complaint)).await;
+    }
+    let complaint = String::from_utf8_lossy(&complaint);
+    let first = complaint.lines().find(|line| !line.trim().is_empty());
+    Err(text::shorten(&first.map_or(problem.clone(), |line| format!("{problem}: {line}")), 400))
+}
+
+async fn exchange(child: &mut OwnedChild, request: &Value) -> Option<Value> {
+    child.stdin.as_mut()?.write_all(&framing::headed(request.to_string().as_bytes())).await.ok()?;
+    let mut output = BufReader::new(child.stdout.as_mut()?);
+    loop {
+        let message = framing::read_headed(&mut output).await.ok()??;
+        let message: Value = serde_json::from_slice(&message).unwrap_or_default();
+        if message["request_seq"] == 1 || message["id"] == 1 && message["method"].is_null() {
+            return Some(message);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Checking that the programs which a project needs are there and really work.
+
+mod cpp;
+mod handshake;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use idegate_model::call::UNBOUNDED;
+use idegate_model::language::LANGUAGES;
+use idegate_model::programs::{Program, Programs};
+use idegate_model::settings::{SettingsSource, WORKSPACE_SETTINGS_FILE};
+use idegate_model::{Call, Error, Language, Settings};
+use idegate_system::environment::Environment;
+use idegate_system::home::Home;
+use serde::Serialize;
+
+use crate::Finder;
+use crate::table::{PROGRAMS, Role, Row};
+
+/// Enough to know a project by, and a bound for a run in someone's home folder.
+const MAX_SURVEYED_FILES: usize = 50_000;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub ok: bool,
+    pub folder: PathBuf,
+    pub settings: Check,
+    pub languages: Vec<Family>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Family {
+    /// Its name for `install`.
+    pub language: &'static str,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Check {
+    pub name: String,
+    pub ok: bool,
+    /// False where idegate does without it.
+    pub required: bool,
+    pub path: Option<PathBuf>,
+    pub version: Option<String>,
+    /// What was seen to work, or what is wrong.
+    pub detail: String,
+    pub fix: Option<String>,
+}
+
+/// What a folder holds.
+#[derive(Default)]
+struct Survey {
+    languages: BTreeSet<&'static str>,
+    /// The languages that have more than headers.
+    compiled: BTreeSet<&'static str>,
+    build_files: BTreeSet<&'static str>,
+}
+
+struct Doctor<'a> {
+    home: &'a Home,
+    finder: Finder,
+    call: Call,
+    survey: Survey,
+}
+
+/// Checks these families, or with none given those of the sources in `folder`.
+pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> Report {
+    let finder = Finder::afresh(home);
+    let root = folder.ancestors().find(|above| above.join(WORKSPACE_SETTINGS_FILE).is_file());
+    let source =
+        SettingsSource::new(home.config_file.clone(), root.map(Into::into).into_iter().collect());
+    let read = source.current().and_then(|own| finder.check_settings(&own).map(|()| own));
+    let settings = match &read {
+        Ok(_) => Check::passed("settings", "no mistakes"),
+        Err(error) => Check::from_error("settings", error),
+    };
+    // The programs are still worth checking, as far as the user's own file can be used.
+    let usable = read.unwrap_or_else(|_| {
+        let own = SettingsSource::new(home.config_file.clone(), Vec::new()).current_or_last();
+        let mut own = Settings::clone(&own);
+        own.programs.retain(|name, _| Row::named(name).is_some());
+        Arc::new(own)
+    });
+    let survey = Survey::of(folder, &usable);
+    let found = LANGUAGES.iter().filter(|language| survey.languages.contains(language.id));
+    let families: BTreeSet<&str> = match families {
+        [] => found.map(|language| language.family).collect(),
+        named => named.iter().copied().collect(),
+    };
+    let call = Call::new(usable, Arc::new(Environment::current()), UNBOUNDED);
+    let doctor = Doctor { home, finder, call, survey };
+    let mut languages = Vec::new();
+    for language in families {
+        languages.push(Family { language, checks: doctor.family(language).await });
+    }
+    let mut checks = languages.iter().flat_map(|family| &family.checks);
+    let ok = settings.ok && checks.all(|check| check.ok || !check.required);
+    Report { ok, folder: folder.to_owned(), settings, languages }
+}
+
+impl Doctor<'_> {
+    async fn family(&self, family: &str) -> Vec<Check> {
+        let Some(language) = LANGUAGES.iter().find(|language| language.family == family) else {
+            return Vec::new();
+        };
+        let mut checks = Vec::new();
+        for choices in [language.servers, language.adapters] {
+            checks.extend(self.best_of(choices).await);
+        }
+        for row in PROGRAMS.iter().filter(|row| row.family() == family) {
+            if let Role::BuildTool(file) = row.role {
+                let required = file.is_some_and(|file| self.survey.build_files.contains(file));
+                checks.push(Check { required, ..self.program(row).await });
+            }
+        }
+        if family == idegate_model::language::CPP.family {
+            checks.extend(cpp::checks(self).await);
+        }
+        checks
+    }
+
+    /// The first that works, or else what is wrong with the best.
+    async fn best_of(&self, names: &[&str]) -> Option<Check> {
+        let mut best = None;
+        for row in names.iter().filter_map(|name| Row::named(name)) {
+            match self.program(row).await {
+                check if check.ok => return Some(check),
+                check => best = best.or(Some(check)),
+            }
+        }
+        best
+    }
+
+    async fn program(&self, row: &Row) -> Check {
+        let program = match self.finder.find(&self.call, row.name).await {
+            Ok(program) => program,
+            Err(error) => return Check::from_error(row.name, &error),
+        };
+        let check = match handshake::greet(&program, row.role, &self.call.environment).await {
+            Ok(detail) => Check::passed(row.name, detail),
+            Err(problem) => Check::failed(row.name, problem, self.remedy(row, &program)),
+        };
+        Check { path: Some(program.path), version: Some(program.version), ..check }
+    }
+
+    /// For a program that was found and doesn't work.
+    fn remedy(&self, row: &Row, program: &Program) -> String {
+        if self.call.settings.programs.contains_key(row.name) {
+            return format!(
+                "Check [programs.{}] in {}.",
+                row.name,
+                self.home.config_file.display()
+            );
+        }
+        let again = if program.path.starts_with(&self.home.tools) { " --force" } else { "" };
+        format!("Run `{}{again}`.", row.install_command())
+    }
+}
+
+impl Check {
+    fn passed(name: &str, detail: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ok: true,
+            required: true,
+            detail: detail.into(),
+            ..Self::default()
+        }
+    }
+
+    fn failed(name: &str, detail: String, fix: String) -> Self {
+        Self { ok: false, fix: Some(fix), ..Self::passed(name, detail) }
+    }
+
+    fn from_error(name: &str, error: &Error) -> Self {
+        Self { ok: false, fix: error.details.hint.clone(), ..Self::passed(name, &error.message) }
+    }
+}
+
+impl Survey {
+    fn of(folder: &Path, settings: &Arc<Settings>) -> Self {
+        let settings = Arc::clone(settings);
+        let mut walk = ignore::WalkBuilder::new(folder);
+        walk.require_git(false).filter_entry(move |entry| !settings.is_excluded(entry.path()));
+        let mut survey = Self::default();
+        for entry in walk.build().flatten().take(MAX_SURVEYED_FILES) {
+            if let Some(language) = Language::of(entry.path()) {
+                survey.languages.insert(language.id);
+                survey.compiled.extend((!language.is_header(entry.path())).then_some(language.id));
+            }
+            survey.build_files.extend(PROGRAMS.iter().filter_map(|row| match row.role {
+                Role::BuildTool(file) => file.filter(|file| entry.file_name() == *file),
+                _ => None,
+            }));
+        }
+        survey
+    }
+}
