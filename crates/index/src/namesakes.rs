@@ -39,10 +39,10 @@ pub fn link(namesakes: &mut [Hit]) {
     }
     let mut by_owner: HashMap<&str, Vec<Hit>> = HashMap::new();
     for hit in namesakes.iter().filter(|hit| hit.entry.written_scopes == 0) {
-        hit.scope
-            .last()
-            .into_iter()
-            .for_each(|owner| by_owner.entry(scope_name(owner)).or_default().push(*hit));
+        let last_required = hit.scope.iter().rposition(|part| !is_optional_scope(part));
+        for owner in &hit.scope[last_required.unwrap_or(0)..] {
+            by_owner.entry(scope_name(owner)).or_default().push(*hit);
+        }
     }
     for hit in namesakes.iter_mut().filter(|hit| hit.entry.written_scopes > 0) {
         let candidates = hit.scope.last().and_then(|owner| by_owner.get(owner.as_str()));

@@ -68,9 +68,12 @@ impl Table {
         for declaration in &found.declarations {
             let Range { start, end } = declaration.range;
             bodies.retain(|body| body.end > start);
-            let depth = bodies.iter().filter(|body| body.start <= start).count();
             // Two heads share a body in `namespace a::b`, and in the branches of an `#if`.
-            bodies.extend(declaration.body.as_ref().filter(|body| bodies.last() != Some(body)));
+            let own = declaration.body.as_ref();
+            let is_shared = |body: &Range<usize>| own.is_some_and(|own| own.end == body.end);
+            let depth =
+                bodies.iter().filter(|body| body.start <= start && !is_shared(body)).count();
+            bodies.extend(own.filter(|_| !bodies.iter().any(|body| is_shared(body))));
             let text_start = text.len() as u32;
             text.extend([&*declaration.name, &*declaration.signature]);
             entries.push(Entry {

@@ -90,7 +90,15 @@ pub fn operator(text: &str) -> Option<String> {
     let rest = text.strip_prefix("operator").filter(|rest| {
         !rest.starts_with(is_identifier_character) && !rest.starts_with([':', '.', '#'])
     })?;
-    let (sign, parameters) = rest.split_once('(').unwrap_or((rest, ""));
+    // A conversion's type may have parentheses of its own: `operator Action<void()>`.
+    let is_conversion = rest.trim_start().starts_with(is_identifier_character);
+    let arguments =
+        rest.find(['<', '(']).filter(|&at| is_conversion && rest[at..].starts_with('<'));
+    let skipped = arguments.map_or(0, |at| at + template_arguments_length(&rest[at..]));
+    let (sign, parameters) = match rest[skipped..].find('(') {
+        Some(at) => (&rest[..skipped + at], &rest[skipped + at + 1..]),
+        None => (rest, ""),
+    };
     if sign.trim().is_empty() && parameters.trim_start().starts_with(')') {
         return Some("operator()".into());
     }
@@ -136,6 +144,7 @@ mod tests {
             ("operator new []", "operator new[]"),
             ("Text::operator  const char *()", "Text::operator const char*"),
             ("Text::operator std::string", "Text::operator std::string"),
+            ("operator Action<void()>() const", "operator Action<void()>"),
             ("operator_count", "operator_count"),
             ("几何::面积", "几何::面积"),
         ] {

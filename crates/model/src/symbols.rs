@@ -104,7 +104,7 @@ pub fn is_optional_scope(part: &str) -> bool {
 
 /// The name in a part of a [`Symbol::scope`]. Empty for an anonymous one.
 pub fn scope_name(part: &str) -> &str {
-    part.trim_matches(['(', ')'])
+    part.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(part)
 }
 
 #[derive(Clone, Debug)]

@@ -144,7 +144,8 @@ fn is_group(source: &Source, items: &[Item], at: usize) -> bool {
         inner.iter().find(|item| !item.is_macro()).is_some_and(|i| i.form == Form::Pointer)
             && inner.last().is_some_and(|last| last.form != Form::Pointer);
     let is_name = inner.iter().all(|item| item.form == Form::Name) && !inner.is_empty();
-    let is_macro_call = before.is_macro() && !source.token(items[at].first).follows_space;
+    // With a type before it, `API(open)(int mode)` is taken to wrap the name.
+    let is_macro_call = at < 2 && before.is_macro() && !source.token(items[at].first).follows_space;
     matches!(before.form, TYPE | Form::Pointer)
         || has_suffix && (is_pointer || is_name && !is_macro_call)
 }

@@ -1,5 +1,6 @@
 //! Where one declaration begins and ends.
 
+use super::functions::holds_parameters;
 use super::items::{Form, Item, Source};
 use super::lexer::Kind;
 use super::words::{self, Role};
@@ -93,13 +94,17 @@ pub fn lone_macro_end(
     let is_called = source.text(at + 1) == "(";
     let end = if is_called { source.after(at + 1) } else { at + 1 };
     let next = source.token(end);
-    let is_macro = words::looks_like_macro(word.text)
-        && !(follows_macro && word.text.contains(char::is_lowercase))
-        || is_called && !follows_macro;
+    // After a line that may be its type, a call with parameters is a function.
+    let is_function = || {
+        let list = source.item(at + 1);
+        let may_be_name = follows_macro && word.text.contains(char::is_lowercase);
+        may_be_name && holds_parameters(source, &list) || old_style_body(source, &list).is_some()
+    };
+    let is_macro = if is_called { !is_function() } else { words::looks_like_macro(word.text) };
     let starts_anew = next.is_word()
         && !(is_called && words::is_trailer(next.text) && source.text(end + 1) == "{")
         || matches!(next.text, "" | "}" | "~" | "[" | "::");
-    (is_macro && next.starts_line && starts_anew).then_some(end)
+    (next.starts_line && starts_anew && is_macro).then_some(end)
 }
 
 /// Past `requires A<T> && (B || C)`, if that stands here.

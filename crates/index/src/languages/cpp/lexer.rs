@@ -108,7 +108,7 @@ pub fn spell(tokens: &[Token], limit: usize) -> String {
     let mut text = String::new();
     for token in tokens {
         let is_wrapped = token.starts_line && (text.ends_with(['(', '<']) || token.text == ")");
-        if token.follows_space && !text.is_empty() && !is_wrapped {
+        if token.follows_space && !text.is_empty() && !is_wrapped && token.text != "," {
             text.push(' ');
         }
         text.push_str(&token.text[..token.text.floor_char_boundary(limit * 4)]);

@@ -57,6 +57,7 @@ impl<'a> Reader<'_, 'a> {
                     let name =
                         Name { text, offset: source.token(name.first).start(), ..Name::default() };
                     self.add(head, name, SymbolKind::Function, scope);
+                    head.body.iter().for_each(|body| self.local_types(body, scope));
                     return self.doubt(arguments.inside(), Reason::Macro);
                 }
                 Reading::Invocation { .. } => return self.doubt(unparsed, Reason::Macro),
@@ -138,6 +139,9 @@ impl<'a> Reader<'_, 'a> {
             let end = initialisers.map_or(head.items_end(), |colon| colon.first);
             added.signature = source.spell(first..end, LONG_SIGNATURE);
             added.range.start = source.token(first).start();
+        }
+        if let Some(body) = head.body.filter(|_| kind.is_callable()) {
+            self.local_types(&body, scope);
         }
     }
 }

@@ -7,7 +7,7 @@ use idegate_model::symbols::SymbolKind;
 use super::heads::{self, Head};
 use super::items::{Form, Item, Name, Source};
 use super::lexer::{LONG_SIGNATURE, SHORT_SIGNATURE};
-use super::types::TypeHead;
+use super::types::{self, TypeHead};
 use super::words::Role;
 use crate::languages::{Declaration, Doubt, Extraction, Reason};
 
@@ -194,6 +194,27 @@ impl<'a> Reader<'_, 'a> {
             _ => self.members(body.inside(), &inner),
         }
         tail.end.max(head.end)
+    }
+
+    /// The types in the body of the function that was added last. They may override methods, so
+    /// they matter outside it, which its variables don't.
+    pub fn local_types(&mut self, body: &Item, scope: &Scope) {
+        let source = self.source;
+        let Some(function) = self.found.declarations.last_mut() else { return };
+        function.body = Some(source.bytes(body.first..body.end));
+        let function = self.found.declarations.len() - 1;
+        let Range { start: mut at, end } = body.inside();
+        while let Some(start) = (at..end).find(|&at| types::may_begin_local_type(source, at)) {
+            let head = Head::scan(source, start, end);
+            let found = TypeHead::of(source, &head);
+            if let Some(found) = found.filter(|found| found.name.is_some() && head.body.is_some()) {
+                let Declaration { name, scope: outer, .. } = &self.found.declarations[function];
+                let parts = outer.iter().chain([name]).cloned().collect();
+                let inner = Scope { parts, class: None, nesting: scope.nesting + 1, ..*scope };
+                self.type_declaration(&head, &found, &inner, head.end);
+            }
+            at = head.end;
+        }
     }
 
     fn enum_items(&mut self, tokens: Range<usize>, scope: &Scope) {

@@ -47,11 +47,12 @@ fn export_and_annotation_macros_hide_nothing() {
         };
         class API_EXPORT Later;
         }
-        TEST(Suite, Name) { int local; }",
+        TEST(Suite, Name) { struct stat local; class Fake : DB { int Get(); } fake; }",
         "namespace LIB_NAMESPACE, class LIB_NAMESPACE::DB, constructor LIB_NAMESPACE::DB::DB?,
         method LIB_NAMESPACE::DB::OK?, method LIB_NAMESPACE::DB::Count,
         field LIB_NAMESPACE::DB::size_, field LIB_NAMESPACE::DB::items_,
         field LIB_NAMESPACE::DB::spare, class LIB_NAMESPACE::Later?, function TEST(Suite, Name),
+        class TEST(Suite, Name)::Fake, method TEST(Suite, Name)::Fake::Get?,
         Macro at 3, Macro at 14, Macro at 18",
     );
 }
@@ -105,6 +106,7 @@ fn c_in_all_its_ages() {
         void (*signal(int, void (*)(int)))(int);
         char *const operator = \"}\";
         ZEXTERN int ZEXPORT inflate OF((int level));
+        int BZ_API(compress)(int level); PyAPI_FUNC(int) _PyStart(void);
         BOOL
         add(a, b) int a; char *b; { return '}'; }
         #ifdef __cplusplus
@@ -113,7 +115,8 @@ fn c_in_all_its_ages() {
         "constant LIMIT, other MAX, struct Node, field Node::class, field Node::template,
         field Node::new, field Node::a, other Ref, other Visit, enum color, enumitem color::RED,
         enumitem color::GREEN, variable names?, function status?, variable info, function signal?,
-        constant operator, function inflate?, function add",
+        constant operator, function inflate?, function compress?,
+        function _PyStart?, function add",
     );
 }
 

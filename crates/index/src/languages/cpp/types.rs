@@ -4,6 +4,7 @@ use idegate_model::symbols::SymbolKind;
 
 use super::heads::Head;
 use super::items::{Form, Item, Source};
+use super::lexer::Kind;
 use super::words::Role;
 
 pub struct TypeHead<'a> {
@@ -60,4 +61,10 @@ impl<'a> TypeHead<'a> {
         };
         is_type.then_some(Self { kind, name, is_scoped_enum })
     }
+}
+
+pub fn may_begin_local_type(source: &Source, at: usize) -> bool {
+    source.token(at).kind == Kind::Keyword
+        && matches!(source.text(at), "class" | "struct" | "union" | "enum")
+        && matches!(source.text(at - 1), ";" | "{" | "}" | ":")
 }

@@ -73,7 +73,7 @@ pub fn demote_names_from_c(tokens: &mut [Token]) {
 /// `GTEST_API_`, `Q_OBJECT`, or a name kept for the implementation: `__wur`, `_In_`.
 pub fn looks_like_macro(word: &str) -> bool {
     match word.as_bytes() {
-        [b'_', b'_' | b'A'..=b'Z', ..] => true,
+        [b'_', b'_', ..] | [b'_', b'A'..=b'Z', .., b'_'] | b"_Nullable" | b"_Nonnull" => true,
         [] | [_] => false,
         bytes => word.is_ascii() && !bytes.iter().any(u8::is_ascii_lowercase),
     }
