@@ -94,3 +94,21 @@ fn a_command_from_the_settings_builds_and_a_failure_always_has_something_to_read
     assert!(log.lines().last().unwrap().starts_with("Incomplete:"));
     client.call("build_solution", json!({"target": "x"})).failure("invalid_arguments");
 }
+
+#[test]
+fn gcc_and_clang_give_the_same_columns() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(PATIENT);
+    let source = "\u{feff}int a = one;\n\t/* 中😀 */\tint b = two;\n";
+    let project = sandbox.project("p", &[("a.cpp", source)]);
+    let mut client = sandbox.relay(&project);
+    let clang = crate::support::tools().join("cpp/bin/clang++-22");
+    for compiler in ["g++", clang.to_str().unwrap()] {
+        let arguments = "'-fsyntax-only', '-fdiagnostics-color=always', 'a.cpp'";
+        project.write("idegate.toml", format!("[build]\ncommand = ['{compiler}', {arguments}]"));
+        let failed = build(&mut client, json!({}));
+        let places: Vec<Value> = failed["errors"].as_array().unwrap().iter().map(place).collect();
+        let file = project.path("a.cpp");
+        assert_eq!(places, [json!([file, 1, 9]), json!([file, 2, 19])], "{compiler}: {failed}");
+    }
+}

@@ -82,3 +82,18 @@ fn a_build_takes_the_compiler_of_its_caller() {
     let built = build(&mut sandbox.relay(&project), json!({}));
     assert_eq!(built["succeeded"], true, "{built}");
 }
+
+#[test]
+fn a_folder_with_several_configurations_builds_each() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(PATIENT);
+    let top = format!("{PREAMBLE}add_executable(app main.cpp)\n");
+    let project = sandbox.project("p", &[("CMakeLists.txt", &top), ("main.cpp", MAIN)]);
+    let ninja = format!("-DCMAKE_MAKE_PROGRAM={}", tools().join("cpp/bin/ninja").display());
+    configure(&sandbox, &project, &["-B", "build", "-GNinja Multi-Config", &ninja]);
+    let mut client = sandbox.relay(&project);
+    assert_eq!(projects(&mut client)[0]["outputTarget"], project.path("build/Debug/app"));
+    assert_eq!(build(&mut client, json!({"configuration": "Release"}))["configuration"], "Release");
+    let is_built = |name| project.root.join("build").join(name).join("app").exists();
+    assert!(is_built("Release") && !is_built("Debug"));
+}

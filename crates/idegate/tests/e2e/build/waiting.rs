@@ -27,7 +27,10 @@ impl Slow {
             while [ -e ../hold ]; do sleep 0.02; done\n";
         let files = [("CMakeLists.txt", &*top), ("wait.sh", wait), ("runs", ""), ("a.cpp", "")];
         let project = sandbox.project("p", &files);
-        let slow = Self { client: sandbox.relay(&project), project, sandbox };
+        let mut client = sandbox.relay(&project);
+        // Opens the workspace, so that short deadlines are spent on the build alone.
+        client.call("get_build_output", json!({})).text();
+        let slow = Self { client, project, sandbox };
         slow.hold();
         slow
     }

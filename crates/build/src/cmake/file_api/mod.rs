@@ -283,3 +283,6 @@ fn parse<T: DeserializeOwned>(reply: &Path, name: &str) -> io::Result<T> {
 fn missing(what: &str) -> io::Error {
     io::Error::other(format!("the reply has no {what}"))
 }
+
+#[cfg(test)]
+mod tests;
