@@ -74,7 +74,9 @@ impl Pattern {
 /// Whether `wanted` is made of the beginnings of the name's words, in order. Words may be passed
 /// over, but a capital in `wanted` that follows a small letter must begin one.
 fn follows_humps(wanted: &[u8], name: &[u8]) -> bool {
-    if name.len() >= 128 || !name.iter().all(|&byte| is_identifier_byte(byte)) {
+    let mut rest = name.iter();
+    let is_in_order = wanted.iter().all(|letter| rest.any(|own| own.eq_ignore_ascii_case(letter)));
+    if !is_in_order || name.len() >= 128 || !name.iter().all(|&byte| is_identifier_byte(byte)) {
         return false;
     }
     let begins_word = |at: usize| {

@@ -14,8 +14,10 @@ const MAX_ITEMS: usize = 64;
 
 pub struct Context<'c> {
     pub class: Option<&'c str>,
-    /// A type stands before these items: they follow a comma, a class's body or a line of macros.
+    /// A type stands before these items: they follow a comma or a class's body.
     pub has_type: bool,
+    /// The macro on the line above may be their type.
+    pub follows_macro: bool,
     pub has_body: bool,
 }
 
@@ -87,8 +89,12 @@ pub fn read<'a>(source: &Source<'a>, items: &[Item<'a>], context: &Context) -> R
     let name = declarator[0];
     if !has_own_type && !is_special(source, &name, context) {
         let is_macro_call = name.is_macro() && declarator.len() > 1;
+        let is_declaration =
+            |list: &Item| list.text != "(" || context.has_body || holds_parameters(source, list);
+        let has_type = context.has_type
+            || context.follows_macro && declarator.get(1).is_none_or(is_declaration);
         match declarator {
-            _ if context.has_type && !is_macro_call => {}
+            _ if has_type && !is_macro_call => {}
             [_, arguments, ..] if arguments.text == "(" => {
                 return Reading::Invocation { name, arguments: *arguments };
             }

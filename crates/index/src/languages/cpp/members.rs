@@ -24,8 +24,12 @@ impl<'a> Reader<'_, 'a> {
         let source = self.source;
         let has_body = head.body.is_some();
         let class = scope.class.as_deref();
-        let mut context =
-            Context { class, has_type: follows_type || macro_before.is_some(), has_body };
+        let mut context = Context {
+            class,
+            has_type: follows_type,
+            follows_macro: macro_before.is_some(),
+            has_body,
+        };
         let unparsed = head.first..head.end;
         for (index, part) in head.items.split(|item| item.text == ",").enumerate() {
             let is_end = |item: &Item| {

@@ -58,6 +58,12 @@ fn export_and_annotation_macros_hide_nothing() {
 }
 
 #[test]
+fn a_macro_on_the_line_above_is_a_type_only_for_a_declaration() {
+    check("API(int)\nopen(int mode);", "function open?, Macro at 1");
+    check("PUSH_WARNINGS(1)\nDECLARE_bool(flag);", "Macro at 1, Macro at 2");
+}
+
+#[test]
 fn templates_operators_and_special_members() {
     check(
         "template <class T, int N = (1 > 2), class = std::enable_if_t<N < 3>> struct Vec {
