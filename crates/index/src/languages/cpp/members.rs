@@ -40,7 +40,7 @@ impl<'a> Reader<'_, 'a> {
                 _ if index == MAX_DECLARATORS => return self.doubt(unparsed, Reason::Unparsed),
                 // `} PACKED;` declares no object.
                 Reading::Declares(found)
-                    if follows_type && !head.has("typedef") && is_packing(&found) => {}
+                    if follows_type && !head.has("typedef") && is_attribute(&found) => {}
                 Reading::Declares(found)
                     if has_body && found.parameters.is_none() && source.text(head.end) != ";" =>
                 {
@@ -150,9 +150,11 @@ impl<'a> Reader<'_, 'a> {
     }
 }
 
-fn is_packing(found: &Declarator) -> bool {
+fn is_attribute(found: &Declarator) -> bool {
     found.name.is_macro()
-        && ["PACK", "pack", "ALIGN", "align"].iter().any(|word| found.name.text.contains(word))
+        && ["PACK", "pack", "ALIGN", "align", "ATTR", "UNUSED"]
+            .iter()
+            .any(|word| found.name.text.contains(word))
 }
 
 /// `const char *p` can change, and `char *const p` can't.

@@ -45,13 +45,14 @@ fn export_and_annotation_macros_hide_nothing() {
           int spare UNUSED;
           DISALLOW_COPY(DB);
         };
-        class API_EXPORT Later;
+        class API_EXPORT Later; struct Lock {} GTEST_ATTRIBUTE_UNUSED_;
         }
         TEST(Suite, Name) { struct stat local; class Fake : DB { int Get(); } fake; }",
         "namespace LIB_NAMESPACE, class LIB_NAMESPACE::DB, constructor LIB_NAMESPACE::DB::DB?,
         method LIB_NAMESPACE::DB::OK?, method LIB_NAMESPACE::DB::Count,
         field LIB_NAMESPACE::DB::size_, field LIB_NAMESPACE::DB::items_,
-        field LIB_NAMESPACE::DB::spare, class LIB_NAMESPACE::Later?, function TEST(Suite, Name),
+        field LIB_NAMESPACE::DB::spare, class LIB_NAMESPACE::Later?, struct LIB_NAMESPACE::Lock,
+        function TEST(Suite, Name),
         class TEST(Suite, Name)::Fake, method TEST(Suite, Name)::Fake::Get?,
         Macro at 3, Macro at 14, Macro at 18",
     );
