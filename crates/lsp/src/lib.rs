@@ -1,1 +1,67 @@
 //! Semantics from language servers.
+//!
+//! The modules beside this one hold for any server: the connection, supervision, open files,
+//! positions and remembered answers. What one server does its own way is a [`dialect::Dialect`].
+
+mod clangd;
+mod connection;
+mod dialect;
+mod open_files;
+mod protocol;
+mod server;
+mod source;
+mod supervisor;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use idegate_model::builder::Builder;
+use idegate_model::documents::Documents;
+use idegate_model::programs::Programs;
+use idegate_model::semantics::{Semantics, ServerStatus, Unit};
+use idegate_model::{Answer, Call, Code, Error, Result};
+
+use self::dialect::Provider;
+
+/// What the servers of one workspace are run from.
+pub struct Setup {
+    pub roots: Vec<PathBuf>,
+    /// A folder of this workspace's own, outside the user's tree.
+    pub cache: PathBuf,
+    /// Has the environment that servers run in.
+    pub background: Call,
+    pub documents: Arc<dyn Documents>,
+    pub builder: Arc<dyn Builder>,
+    pub programs: Arc<dyn Programs>,
+}
+
+impl Setup {
+    fn holds(&self, file: &Path) -> bool {
+        self.roots.iter().any(|root| file.starts_with(root))
+    }
+}
+
+pub struct LanguageServers(Vec<Arc<dyn Provider>>);
+
+impl LanguageServers {
+    /// Starts nothing.
+    pub fn new(setup: Setup) -> Self {
+        Self(vec![Arc::new(clangd::Clangd::new(Arc::new(setup)))])
+    }
+}
+
+#[async_trait]
+impl Semantics for LanguageServers {
+    fn servers(&self) -> Vec<ServerStatus> {
+        self.0.iter().filter_map(|provider| provider.status()).collect()
+    }
+
+    async fn unit(&self, call: &Call, file: &Path) -> Result<Answer<Arc<dyn Unit>>> {
+        let provider = self.0.iter().find(|provider| provider.serves(file)).ok_or_else(|| {
+            let message = format!("No language server reads {}.", file.display());
+            Error::new(Code::Unsupported, message).hint("Search its text instead.").file(file)
+        })?;
+        Arc::clone(provider).unit(call, file).await
+    }
+}

@@ -1,12 +1,145 @@
 //! What only a compiler knows.
+//!
+//! Every question is about one file, and is answered from that file as it compiles now. Which
+//! files to ask is for the tools to decide, so no answer rests on a server's own index.
+
+use std::ops::{Range, RangeInclusive};
+use std::path::Path;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+
+use crate::symbols::SymbolKind;
+use crate::{Answer, Call, Document, Location, Position, Result};
 
 #[async_trait]
 pub trait Semantics: Send + Sync {
     /// The servers that have been started in this workspace.
     fn servers(&self) -> Vec<ServerStatus>;
+
+    /// Passes the freshness barrier, and gives `file` with its present text, flags and included
+    /// files. Nothing is parsed before the first question. The gaps are the whole project's, such
+    /// as a failed import. Fails with `unsupported` for a language that has no server.
+    async fn unit(&self, call: &Call, file: &Path) -> Result<Answer<Arc<dyn Unit>>>;
+}
+
+/// One file as the compiler sees it. A question is cheap to repeat, also through a later `Unit`,
+/// while nothing that the file depends on has changed. Holding one keeps its parse in memory, so
+/// ask all that is needed of a file and then drop it.
+///
+/// An empty answer means that there is nothing. A server that is missing, dead or late is an error.
+#[async_trait]
+pub trait Unit: Send + Sync {
+    /// The text that all positions refer to.
+    fn document(&self) -> &Arc<Document>;
+
+    fn coverage(&self) -> Coverage;
+
+    /// What the name at `position` stands for: several things for an overload set that a template
+    /// leaves open, and nothing where the compiler can't tell. Never a guess by name.
+    async fn resolve(&self, call: &Call, position: Position) -> Result<Vec<Entity>>;
+
+    /// The places in this file that refer to `entity`, in order. A use that comes from a macro's
+    /// body is at the macro's name.
+    async fn references(&self, call: &Call, entity: &Entity) -> Result<Vec<Reference>>;
+
+    /// The functions that `region` calls or takes the address of, in order.
+    async fn calls_in(&self, call: &Call, region: &Region) -> Result<Vec<CallSite>>;
+
+    /// Where the methods are declared that the one declared at `position` directly overrides.
+    async fn overridden(&self, call: &Call, position: Position) -> Result<Vec<Location>>;
+
+    /// The file's declarations, those made by macros included, each before those inside it.
+    async fn regions(&self, call: &Call) -> Result<Arc<Vec<Region>>>;
+
+    /// The lines that conditional compilation leaves out.
+    async fn inactive_lines(&self, call: &Call) -> Result<Vec<RangeInclusive<u32>>>;
+
+    async fn errors(&self, call: &Call) -> Result<Vec<CompileError>>;
+}
+
+/// Where a file's flags come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// The build compiles it.
+    Built,
+    /// It has the flags of a file that the build compiles and that includes it.
+    Included,
+    /// No such file is known, so its flags are a guess.
+    Guessed,
+}
+
+/// Something that a name can stand for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entity {
+    /// Opaque. The same from every file and after edits, and different for each overload.
+    pub id: String,
+    pub name: String,
+    pub qualified_name: String,
+    pub declaration: Option<Location>,
+    /// Only where the file that was asked can see it.
+    pub definition: Option<Location>,
+}
+
+impl Entity {
+    /// The `main`s of two programs share an id, and differ in their definitions.
+    pub fn is(&self, other: &Self) -> bool {
+        let definitions = self.definition.as_ref().zip(other.definition.as_ref());
+        self.id == other.id && definitions.is_none_or(|(own, other)| own == other)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub position: Position,
+    /// True for a definition too.
+    pub is_declaration: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    pub position: Position,
+    /// `None` where that depends on a template's arguments.
+    pub callee: Option<Entity>,
+}
+
+/// A declaration and the text that belongs to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Region {
+    pub qualified_name: String,
+    pub kind: SymbolKind,
+    /// Where its name stands, or that of the macro which made it.
+    pub position: Position,
+    pub span: Range<Position>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompileError {
+    pub line: u32,
+    pub message: String,
+    /// Whether it can change what names mean anywhere in the file, as a missing header does.
+    pub is_far_reaching: bool,
+}
+
+pub fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '$')
+}
+
+/// The offsets at which `text` spells a symbol's name, in code or not. An operator may be spelled
+/// with spaces, so any `operator` keyword counts for one.
+pub fn spellings<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let operator =
+        name.strip_prefix("operator").filter(|sign| !sign.starts_with(is_name_character));
+    let word = if operator.is_some() { "operator" } else { name };
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&offset| {
+        let joins = |left: &str, right: &str| {
+            left.ends_with(is_name_character) && right.starts_with(is_name_character)
+        };
+        !word.is_empty()
+            && !joins(&text[..offset], word)
+            && !joins(word, &text[offset + word.len()..])
+    })
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,20 +1,27 @@
-use super::*;
-use idegate_model::semantics::*;
+use std::sync::Arc;
 
-struct Absent;
+use idegate_lsp::{LanguageServers, Setup};
+use idegate_model::builder::Builder;
+use idegate_model::documents::Documents;
+use idegate_model::programs::Programs;
+use idegate_model::semantics::Semantics;
+use idegate_model::symbols::Symbols;
 
-impl Semantics for Absent {
-    fn servers(&self) -> Vec<ServerStatus> {
-        Vec::new()
-    }
-}
+use super::Site;
 
 pub fn semantics(
-    _: &Site,
-    _: &Arc<dyn Documents>,
+    site: &Site,
+    documents: &Arc<dyn Documents>,
     _: &Arc<dyn Symbols>,
-    _: &Arc<dyn Builder>,
-    _: &Arc<dyn Programs>,
+    builder: &Arc<dyn Builder>,
+    programs: &Arc<dyn Programs>,
 ) -> Arc<dyn Semantics> {
-    Arc::new(Absent)
+    Arc::new(LanguageServers::new(Setup {
+        roots: site.roots.clone(),
+        cache: site.home.workspace_cache(&site.roots),
+        background: site.background.clone(),
+        documents: Arc::clone(documents),
+        builder: Arc::clone(builder),
+        programs: Arc::clone(programs),
+    }))
 }

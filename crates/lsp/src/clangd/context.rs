@@ -1,0 +1,155 @@
+//! A file's flags and included files, kept up to date.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use idegate_model::builder::{CompileCommand, CompileCommands};
+use idegate_model::documents::{Changes, Revision};
+use idegate_model::semantics::Coverage;
+use idegate_model::{Call, Document, Language, Result, Settings};
+use idegate_system::paths;
+use parking_lot::Mutex;
+
+use super::includes::{Closure, Scanner};
+use super::{flags, quirks};
+use crate::Setup;
+use crate::connection::Connection;
+use crate::dialect::Context;
+
+/// How many sources are searched for one that includes a header.
+const MAX_SOURCES_TRIED: usize = 200;
+const MAX_KEPT: usize = 512;
+
+pub struct Compilation {
+    pub coverage: Coverage,
+    file: PathBuf,
+    command: CompileCommand,
+    closure: Closure,
+    recoded: Vec<(PathBuf, Arc<Document>)>,
+    fingerprint: u64,
+}
+
+impl Context for Compilation {
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    fn language_id(&self) -> &'static str {
+        Language::of(&self.file).map_or("cpp", |language| language.id)
+    }
+
+    fn dependencies(&self) -> &HashSet<PathBuf> {
+        &self.closure.files
+    }
+
+    fn announce(&self, connection: &Connection, scratch: &Path) -> Result<()> {
+        let Self { file, command, fingerprint, recoded, .. } = self;
+        quirks::send_command(connection, scratch, file, command, *fingerprint, recoded)
+    }
+}
+
+pub struct Contexts {
+    setup: Arc<Setup>,
+    known: Mutex<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    revision: Revision,
+    settings: Arc<Settings>,
+    commands: Arc<CompileCommands>,
+    scanner: Scanner,
+    compilations: HashMap<PathBuf, Arc<Compilation>>,
+    /// For a file that the build doesn't compile, the source last seen to include it.
+    includers: HashMap<PathBuf, PathBuf>,
+}
+
+impl Contexts {
+    pub fn new(setup: Arc<Setup>) -> Self {
+        Self { setup, known: Mutex::default() }
+    }
+
+    /// Blocks on the disk.
+    pub fn of(
+        &self,
+        call: &Call,
+        file: &Path,
+        commands: &Arc<CompileCommands>,
+        revision: Revision,
+    ) -> Arc<Compilation> {
+        let mut known = self.known.lock();
+        self.forget_outdated(&mut known, call, commands, revision);
+        if let Some(kept) =
+            known.compilations.get(file).filter(|kept| kept.closure.is_unchanged_on_disk())
+        {
+            return Arc::clone(kept);
+        }
+        let (command, coverage) = self.command(&mut known, call, file);
+        let closure = known.scanner.closure(&self.setup, call, file, &command);
+        let mut hasher = DefaultHasher::new();
+        let any_edit = closure.has_computed_include.then_some(known.revision.0);
+        (file, &command, closure.hash, any_edit).hash(&mut hasher);
+        let recode = |spelled: &PathBuf| {
+            Some((spelled.clone(), self.setup.documents.read(call, &paths::resolve(spelled)).ok()?))
+        };
+        let recoded = closure.not_utf8.iter().filter_map(recode).collect();
+        let (file, fingerprint) = (file.to_owned(), hasher.finish());
+        let compilation =
+            Arc::new(Compilation { coverage, file, command, closure, recoded, fingerprint });
+        if known.compilations.len() >= MAX_KEPT {
+            known.compilations.clear();
+        }
+        known.compilations.insert(compilation.file.clone(), Arc::clone(&compilation));
+        compilation
+    }
+
+    fn forget_outdated(
+        &self,
+        known: &mut Known,
+        call: &Call,
+        commands: &Arc<CompileCommands>,
+        revision: Revision,
+    ) {
+        if !Arc::ptr_eq(&known.settings, &call.settings) {
+            *known = Known { settings: Arc::clone(&call.settings), revision, ..Known::default() };
+        }
+        if !Arc::ptr_eq(&known.commands, commands) && known.commands != *commands {
+            known.compilations.clear();
+        }
+        known.commands = Arc::clone(commands);
+        if revision <= known.revision {
+            return;
+        }
+        match self.setup.documents.changes_since(known.revision) {
+            Changes::Files(files) => files.iter().for_each(|file| known.scanner.forget(file)),
+            Changes::Unknown => known.scanner = Scanner::default(),
+        }
+        // Any edit can change who includes a header, and so its flags. Working a compilation out
+        // again is cheap, and its fingerprint changes only if the edit mattered.
+        known.compilations.clear();
+        known.revision = revision;
+    }
+
+    fn command(&self, known: &mut Known, call: &Call, file: &Path) -> (CompileCommand, Coverage) {
+        let Known { commands, scanner, includers, .. } = known;
+        if let Some(command) = commands.get(file) {
+            return (command.clone(), Coverage::Built);
+        }
+        let sources = flags::likeliest_sources(file, commands);
+        let last = includers.remove(file).filter(|source| commands.contains_key(source));
+        let mut tried = last.iter().chain(sources.iter().copied().take(MAX_SOURCES_TRIED));
+        let includer = tried.find(|source| {
+            scanner.closure(&self.setup, call, source, &commands[*source]).files.contains(file)
+        });
+        match (includer, sources.first()) {
+            (Some(source), _) => {
+                includers.insert(file.to_owned(), source.clone());
+                (commands[source].clone(), Coverage::Included)
+            }
+            (None, Some(&nearest)) => (commands[nearest].clone(), Coverage::Guessed),
+            (None, None) => (flags::guess(file, &self.setup.roots), Coverage::Guessed),
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Which files a file includes, found without a compiler.
+//!
+//! It errs towards too many: every `#if` branch counts, and every folder that has a header of the
+//! name. The compiler's own folders are left out.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use idegate_model::Call;
+use idegate_model::builder::CompileCommand;
+use idegate_system::files::Stamp;
+use idegate_system::paths;
+use idegate_system::text::Format;
+
+use super::flags::Search;
+use crate::Setup;
+
+#[derive(Debug, PartialEq, Eq)]
+enum Include {
+    Quoted(String),
+    Angled(String),
+    /// `#include SOME_MACRO`, which could be any file.
+    Computed,
+}
+
+struct Scan {
+    stamp: Option<Stamp>,
+    is_settled: bool,
+    hash: u64,
+    is_utf8: bool,
+    includes: Vec<Include>,
+}
+
+#[derive(Default)]
+pub struct Closure {
+    /// Resolved, and without the file itself.
+    pub files: HashSet<PathBuf>,
+    /// Those that aren't plain UTF-8, as the compiler will spell them.
+    pub not_utf8: Vec<PathBuf>,
+    pub has_computed_include: bool,
+    pub hash: u64,
+    /// The files, and the folders in which a new file would be found.
+    watched: HashMap<PathBuf, Option<Stamp>>,
+    has_recent_stamp: bool,
+}
+
+impl Closure {
+    /// Sees ignored files and those outside the workspace too, such as generated headers.
+    pub fn is_unchanged_on_disk(&self) -> bool {
+        !self.has_recent_stamp && self.watched.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
+    }
+
+    fn watch(&mut self, path: &Path) -> Option<Stamp> {
+        let stamp = *self.watched.entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+        self.has_recent_stamp |= stamp.is_some_and(|stamp| !stamp.is_settled());
+        stamp
+    }
+}
+
+/// Remembers each file's directives while its stamp holds.
+#[derive(Default)]
+pub struct Scanner(HashMap<PathBuf, Arc<Scan>>);
+
+impl Scanner {
+    pub fn forget(&mut self, file: &Path) {
+        self.0.remove(file);
+    }
+
+    /// Blocks on the disk.
+    pub fn closure(
+        &mut self,
+        setup: &Setup,
+        call: &Call,
+        file: &Path,
+        command: &CompileCommand,
+    ) -> Closure {
+        let search = Search::of(command);
+        let mut closure = Closure::default();
+        let mut hasher = DefaultHasher::new();
+        search.response_files.iter().for_each(|file| closure.watch(file).hash(&mut hasher));
+        let forced = search.forced.iter().flat_map(|name| {
+            search.folders.iter().chain([&command.directory]).map(move |folder| folder.join(name))
+        });
+        let mut candidates: Vec<PathBuf> = forced.chain([file.to_owned()]).collect();
+        let mut tried = HashSet::new();
+        let mut searched = HashSet::new();
+        while let Some(spelled) = candidates.pop() {
+            let normal = paths::normalize(&spelled);
+            let Some(folder) = spelled.parent().filter(|_| tried.insert(normal.clone())) else {
+                continue;
+            };
+            if closure.watch(folder).is_none() || !spelled.is_file() {
+                continue;
+            }
+            let real = paths::resolve(&spelled);
+            let scan = self.scan(setup, call, &real, closure.watch(&real));
+            if real != file {
+                // With the stamp, a header that was changed and changed back while the server
+                // read it doesn't pass for the same.
+                (&real, scan.hash, scan.stamp).hash(&mut hasher);
+                closure.not_utf8.extend((!scan.is_utf8).then_some(normal));
+                closure.files.insert(real.clone());
+            }
+            for include in &scan.includes {
+                let (Include::Quoted(name) | Include::Angled(name)) = include else {
+                    closure.has_computed_include |= setup.holds(&real);
+                    continue;
+                };
+                if matches!(include, Include::Quoted(_)) {
+                    candidates.push(folder.join(name));
+                }
+                if searched.insert(name.clone()) {
+                    candidates.extend(search.folders.iter().map(|folder| folder.join(name)));
+                }
+            }
+        }
+        closure.hash = hasher.finish();
+        closure
+    }
+
+    fn scan(&mut self, setup: &Setup, call: &Call, file: &Path, stamp: Option<Stamp>) -> Arc<Scan> {
+        if let Some(scan) = self.0.get(file).filter(|scan| scan.is_settled && scan.stamp == stamp) {
+            return Arc::clone(scan);
+        }
+        let is_settled = stamp.is_some_and(|stamp| stamp.is_settled());
+        let document = setup.documents.read(call, file).ok();
+        let scan = Arc::new(Scan {
+            stamp,
+            is_settled,
+            hash: document.as_ref().map_or(0, |document| document.hash),
+            is_utf8: document.as_ref().is_none_or(|document| document.format == Format::UTF_8),
+            includes: document.map(|document| includes(&document.text)).unwrap_or_default(),
+        });
+        self.0.insert(file.to_owned(), Arc::clone(&scan));
+        scan
+    }
+}
+
+fn includes(text: &str) -> Vec<Include> {
+    let header = |operand: &str| match operand.trim_start().split_at_checked(1)? {
+        ("\"", rest) => Some(Include::Quoted(rest.split_once('"')?.0.to_owned())),
+        ("<", rest) => Some(Include::Angled(rest.split_once('>')?.0.to_owned())),
+        _ => None,
+    };
+    let mut found = Vec::new();
+    for line in text.lines().map(str::trim_start) {
+        let code = if line.starts_with("/*") {
+            line.split_once("*/").map_or("", |(_, code)| code)
+        } else {
+            line
+        };
+        let Some(directive) = code.trim_start().strip_prefix('#').map(str::trim_start) else {
+            continue;
+        };
+        let words = ["include_next", "include", "import", "embed"];
+        if let Some(operand) = words.iter().find_map(|word| directive.strip_prefix(word)) {
+            found.push(header(operand).unwrap_or(Include::Computed));
+        }
+        let tests = directive.split("__has_include").skip(1);
+        found.extend(tests.filter_map(|test| header(test.split_once('(')?.1)));
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_name_a_header_is_seen() {
+        let text = "#include\"a.h\"\r\n # include <b/c.h> // x\n/**/ #include NAME\n\
+            #if __has_include(<d>)\n// #include \"no.h\"\n";
+        let angled = |name: &str| Include::Angled(name.into());
+        let expected =
+            [Include::Quoted("a.h".into()), angled("b/c.h"), Include::Computed, angled("d")];
+        assert_eq!(includes(text), expected);
+    }
+}

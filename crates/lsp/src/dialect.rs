@@ -1,0 +1,48 @@
+//! Where one server may differ from the others.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use idegate_model::semantics::{ServerStatus, Unit};
+use idegate_model::{Answer, Call, Result};
+use tokio::process::Command;
+
+use crate::connection::Connection;
+
+/// Answers for the files of some languages.
+#[async_trait]
+pub trait Provider: Send + Sync {
+    fn serves(&self, file: &Path) -> bool;
+
+    /// `None` until its server is first needed.
+    fn status(&self) -> Option<ServerStatus>;
+
+    async fn unit(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<Arc<dyn Unit>>>;
+}
+
+/// How a server is run and kept up to date.
+pub struct Dialect {
+    /// Its row in the program table.
+    pub name: &'static str,
+    /// Adds to the row's arguments. The folder is empty, and the server's own while it runs.
+    pub prepare: fn(&mut Command, &Path),
+    /// Whether an open file may go from the first text to the second by `didChange`. If not, it
+    /// is closed and opened anew.
+    pub follows_change: fn(&str, &str) -> bool,
+}
+
+/// All that a file's meaning depends on, besides its own text.
+pub trait Context: Send + Sync {
+    /// Changes whenever any of that does.
+    fn fingerprint(&self) -> u64;
+
+    fn language_id(&self) -> &'static str;
+
+    /// The other files that the server reads for this one.
+    fn dependencies(&self) -> &HashSet<PathBuf>;
+
+    /// Tells the server what it must know before the file is opened.
+    fn announce(&self, connection: &Connection, scratch: &Path) -> Result<()>;
+}

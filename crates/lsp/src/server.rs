@@ -1,0 +1,126 @@
+//! One run of a language server.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use idegate_model::programs::Program;
+use idegate_system::process::{self, OwnedChild};
+use idegate_system::{files, paths};
+use serde_json::{Value, json};
+
+use crate::Setup;
+use crate::connection::{Connection, Failure};
+use crate::dialect::Dialect;
+use crate::open_files::OpenFiles;
+use crate::protocol::{Encoding, Legend};
+
+const INITIALIZE_TIMEOUT: Duration = Duration::from_secs(20);
+const PULSE_INTERVAL: Duration = Duration::from_secs(2);
+/// A busy server still refuses an unknown request at once, from the thread that reads them.
+const PULSE_TIMEOUT: Duration = Duration::from_secs(15);
+const PARSE_TIMEOUT: Duration = Duration::from_secs(300);
+
+pub struct Server {
+    pub connection: Arc<Connection>,
+    pub files: Arc<OpenFiles>,
+    pub encoding: Encoding,
+    pub legend: Legend,
+    /// For files that only this run needs.
+    pub scratch: PathBuf,
+}
+
+/// Blocks on the disk.
+pub fn spawn(setup: &Setup, dialect: &Dialect, program: &Program) -> std::io::Result<OwnedChild> {
+    let scratch = scratch(setup, dialect);
+    // What an earlier run left, if it was killed.
+    let _ = std::fs::remove_dir_all(&scratch);
+    files::create_private_folder(&scratch)?;
+    let mut command = process::command(&program.path, &setup.background.environment);
+    command.args(&program.arguments).current_dir(&scratch);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    (dialect.prepare)(&mut command, &scratch);
+    let mut child = OwnedChild::spawn(command)?;
+    child.log_stderr(dialect.name);
+    Ok(child)
+}
+
+pub fn scratch(setup: &Setup, dialect: &Dialect) -> PathBuf {
+    setup.cache.join("servers").join(dialect.name)
+}
+
+impl Server {
+    /// A failure completes the sentence "The server …".
+    pub async fn initialize(
+        setup: &Setup,
+        dialect: &'static Dialect,
+        child: &mut OwnedChild,
+    ) -> Result<Self, String> {
+        let (input, output) = child.stdout.take().zip(child.stdin.take()).ok_or("has no pipes")?;
+        let files = Arc::new(OpenFiles::new(dialect, Arc::clone(&setup.documents)));
+        let listener = Arc::clone(&files);
+        let connection = Connection::new(input, output, move |method, params| match method {
+            "textDocument/publishDiagnostics" => listener.receive_diagnostics(params),
+            "window/showMessage" => log::info!(target: dialect.name, "{}", params["message"]),
+            _ => {}
+        });
+        let request = connection.request("initialize", initialize_params(setup));
+        let reply = match tokio::time::timeout(INITIALIZE_TIMEOUT, request).await {
+            Ok(Ok(reply)) => reply,
+            Ok(Err(Failure::Closed(reason))) => return Err(format!("{reason} while starting")),
+            Ok(Err(Failure::Refused { message, .. })) => {
+                return Err(format!("refused to start ({message})"));
+            }
+            Err(_) => {
+                return Err(format!("did not answer `initialize` in {INITIALIZE_TIMEOUT:?}"));
+            }
+        };
+        connection.notify("initialized", json!({}));
+        let capabilities = &reply["capabilities"];
+        let is_utf8 = capabilities["positionEncoding"] == "utf-8";
+        let legend = capabilities["semanticTokensProvider"]["legend"].clone();
+        Ok(Self {
+            connection,
+            files,
+            encoding: if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            legend: serde_json::from_value(legend).unwrap_or_default(),
+            scratch: scratch(setup, dialect),
+        })
+    }
+
+    /// Completes, with the symptom, when the server hangs. `is_wanted` spares an idle one.
+    pub async fn hung(&self, is_wanted: impl Fn() -> bool) -> String {
+        loop {
+            tokio::time::sleep(PULSE_INTERVAL).await;
+            if let Some(file) = self.files.parsing_longer_than(PARSE_TIMEOUT) {
+                return format!("did not finish parsing {} in {PARSE_TIMEOUT:?}", file.display());
+            }
+            let pulse = self.connection.request("$/idegate/pulse", json!({}));
+            if is_wanted() && tokio::time::timeout(PULSE_TIMEOUT, pulse).await.is_err() {
+                return "stopped answering".into();
+            }
+        }
+    }
+}
+
+fn initialize_params(setup: &Setup) -> Value {
+    let folder = |root: &PathBuf| json!({"uri": paths::to_uri(root), "name": root.file_name().map(|name| name.to_string_lossy())});
+    json!({
+        "processId": std::process::id(),
+        "clientInfo": {"name": "idegate", "version": env!("CARGO_PKG_VERSION")},
+        "rootUri": setup.roots.first().map(|root| paths::to_uri(root)),
+        "workspaceFolders": setup.roots.iter().map(folder).collect::<Vec<_>>(),
+        "capabilities": {
+            "general": {"positionEncodings": ["utf-8", "utf-16"]},
+            "workspace": {"configuration": true},
+            "textDocument": {
+                "publishDiagnostics": {"versionSupport": true, "relatedInformation": true},
+                "documentSymbol": {
+                    "hierarchicalDocumentSymbolSupport": true,
+                    "symbolKind": {"valueSet": (1..=26).collect::<Vec<u8>>()},
+                },
+            },
+        },
+    })
+}
