@@ -10,6 +10,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use crate::names::is_identifier_character;
 use crate::symbols::SymbolKind;
 use crate::{Answer, Call, Document, Location, Position, Result};
 
@@ -122,19 +123,15 @@ pub struct CompileError {
     pub is_far_reaching: bool,
 }
 
-pub fn is_name_character(character: char) -> bool {
-    character.is_alphanumeric() || matches!(character, '_' | '$')
-}
-
 /// The offsets at which `text` spells a symbol's name, in code or not. An operator may be spelled
 /// with spaces, so any `operator` keyword counts for one.
 pub fn spellings<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> + 'a {
     let operator =
-        name.strip_prefix("operator").filter(|sign| !sign.starts_with(is_name_character));
+        name.strip_prefix("operator").filter(|sign| !sign.starts_with(is_identifier_character));
     let word = if operator.is_some() { "operator" } else { name };
     memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&offset| {
         let joins = |left: &str, right: &str| {
-            left.ends_with(is_name_character) && right.starts_with(is_name_character)
+            left.ends_with(is_identifier_character) && right.starts_with(is_identifier_character)
         };
         !word.is_empty()
             && !joins(&text[..offset], word)

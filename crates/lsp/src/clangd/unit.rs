@@ -7,8 +7,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use idegate_model::names::is_identifier_character;
 use idegate_model::semantics::{
-    CallSite, CompileError, Coverage, Entity, Reference, Region, Unit, is_name_character, spellings,
+    CallSite, CompileError, Coverage, Entity, Reference, Region, Unit, spellings,
 };
 use idegate_model::symbols::SymbolKind;
 use idegate_model::{Call, Document, Location, Position, Result};
@@ -207,7 +208,7 @@ pub fn without_template_arguments(name: &str) -> &str {
     let own = name.rfind("::").map_or(0, |scope| scope + 2);
     let is_operator = name[own..]
         .strip_prefix("operator")
-        .is_some_and(|sign| !sign.starts_with(is_name_character));
+        .is_some_and(|sign| !sign.starts_with(is_identifier_character));
     match name[own..].find('<') {
         Some(arguments) if !is_operator => &name[..own + arguments],
         _ => name,

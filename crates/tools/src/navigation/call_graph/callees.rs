@@ -1,0 +1,79 @@
+//! One level of callees: each function's own file is asked what its body calls.
+
+use futures::{StreamExt, stream};
+use idegate_model::semantics::Entity;
+use idegate_model::{Cause, Result};
+
+use super::{Function, Link, Site};
+use crate::navigation::definitions;
+use crate::navigation::survey::{FILES_AT_ONCE, Survey};
+
+pub(super) async fn of(survey: &Survey<'_>, functions: &[Function]) -> Vec<Link> {
+    let read = |function: Function| async move {
+        survey.tolerate(in_body(survey, &function).await).unwrap_or_default()
+    };
+    let mut links: Vec<Link> =
+        stream::iter(functions.to_vec()).map(read).buffered(FILES_AT_ONCE).concat().await;
+
+    let mut callees: Vec<Entity> = Vec::new();
+    for callee in links.iter().filter_map(|link| link.other.entity.as_ref()) {
+        if !callees.contains(callee) {
+            callees.push(callee.clone());
+        }
+    }
+    let locate = |callee: Entity| async move {
+        let definition = survey.tolerate(definitions::likeliest(survey, &callee).await).flatten();
+        (callee, definition)
+    };
+    let located: Vec<_> = stream::iter(callees).map(locate).buffered(FILES_AT_ONCE).collect().await;
+    for link in &mut links {
+        if let Some((callee, definition)) =
+            located.iter().find(|(callee, _)| link.other.entity.as_ref() == Some(callee))
+        {
+            link.other = Function::of(Entity { definition: definition.clone(), ..callee.clone() });
+        }
+    }
+    // A cut should cost the library's functions rather than the project's.
+    links.sort_by_key(|link| !link.other.place().is_some_and(|place| survey.holds(&place.file)));
+    links
+}
+
+async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> {
+    if !function.place().is_some_and(|place| survey.holds(&place.file)) {
+        return Ok(Vec::new());
+    }
+    let name = &function.name;
+    let no_body = || {
+        survey.gap(Cause::Unresolved, format!("No body of {name} was found."));
+        Ok(Vec::new())
+    };
+    let Some(definition) = function.entity.as_ref().and_then(|entity| entity.definition.as_ref())
+    else {
+        return no_body();
+    };
+    survey.call.report(format!("Reading the calls in {name}"));
+    let unit = survey.unit(&definition.file).await?;
+    let regions = unit.regions(survey.call).await?;
+    let body = regions
+        .iter()
+        .find(|region| region.kind.is_callable() && region.position == definition.position);
+    let Some(body) = body else { return no_body() };
+    let mut links = Vec::new();
+    for site in unit.calls_in(survey.call, body).await? {
+        let Some(callee) = site.callee else {
+            survey.add_unresolved(&*unit, site.position).await?;
+            continue;
+        };
+        let site = Site::new(unit.document(), site.position.line);
+        links.push(Link { known: name.clone(), other: Function::of(callee), site, via: None });
+    }
+    let lines = body.span.start.line..=body.span.end.line;
+    if let Some(error) =
+        unit.errors(survey.call).await?.iter().find(|error| lines.contains(&error.line))
+    {
+        let note = format!("{name} doesn't compile (line {}: {}).", error.line, error.message);
+        survey.gap(Cause::Unresolved, note);
+    }
+    survey.rely_on(&*unit).await?;
+    Ok(links)
+}

@@ -1,0 +1,104 @@
+//! What to show of a declaration, read from its file as it is now.
+
+use idegate_model::symbols::Symbol;
+use idegate_model::{Document, Location};
+use idegate_system::text::shorten;
+
+use super::occurrences::directive;
+use super::survey::Survey;
+
+const MAX_LINE_CHARS: usize = 200;
+const MAX_SOURCE_LINES: u32 = 80;
+const MAX_DOCUMENTATION_CHARS: usize = 3000;
+
+#[derive(Default)]
+pub struct Excerpt {
+    pub signature: String,
+    pub documentation: Option<String>,
+    pub source: String,
+}
+
+impl Excerpt {
+    pub async fn at(survey: &Survey<'_>, location: &Location) -> Self {
+        let Ok(document) = survey.read(&location.file) else { return Self::default() };
+        let line = location.position.line;
+        let symbol = symbol_at(survey, location).await;
+        let continued = |line: &u32| document.line(*line).is_some_and(|text| text.ends_with('\\'));
+        let (first, last) = match &symbol {
+            Some(symbol) => (symbol.first_line, symbol.last_line),
+            None => (line, line + (line..).take_while(continued).count() as u32),
+        };
+        Self {
+            signature: symbol.map_or_else(|| line_text(&document, line), |symbol| symbol.signature),
+            documentation: documentation(&document, first, last),
+            source: source(&document, first, last),
+        }
+    }
+}
+
+/// The index has none for a local variable, or for what a macro declares.
+pub async fn symbol_at(survey: &Survey<'_>, location: &Location) -> Option<Symbol> {
+    // Only the presentation depends on it, so its gaps are not the answer's.
+    let outline = survey.workspace.symbols.outline(survey.call, &location.file).await.ok()?.value;
+    outline.into_iter().rfind(|symbol| symbol.location == *location)
+}
+
+pub fn line_text(document: &Document, line: u32) -> String {
+    shorten(document.line(line).unwrap_or_default().trim(), MAX_LINE_CHARS)
+}
+
+fn source(document: &Document, first: u32, last: u32) -> String {
+    let shown = last.min(first + MAX_SOURCE_LINES - 1);
+    let lines = (first..=shown).filter_map(|line| document.line(line));
+    let mut lines: Vec<String> = lines.map(|line| shorten(line, MAX_LINE_CHARS)).collect();
+    if shown < last {
+        lines.push(format!("… (goes on to line {last})"));
+    }
+    lines.join("\n")
+}
+
+/// The comment just above a declaration, or else the one that ends its only line.
+fn documentation(document: &Document, first: u32, last: u32) -> Option<String> {
+    let mut lines = Vec::new();
+    let mut in_block = false;
+    for line in (1..first).rev().filter_map(|line| document.line(line)).map(str::trim) {
+        let is_comment = line.starts_with("//");
+        in_block |= !is_comment && line.ends_with("*/");
+        let follows_code = in_block && line.contains("/*") && !line.starts_with("/*");
+        if !(is_comment || in_block) || follows_code {
+            break;
+        }
+        in_block &= !line.starts_with("/*");
+        lines.push(line);
+    }
+    let own = document.line(first).filter(|line| first == last && directive(line).is_none());
+    if let Some((code, comment)) = own.and_then(|line| line.split_once("//"))
+        && lines.is_empty()
+        && !code.contains('"')
+    {
+        lines.push(comment);
+    }
+    let bare = lines
+        .iter()
+        .rev()
+        .map(|line| line.trim_end_matches("*/").trim_start_matches(['/', '*', '!', '<']).trim());
+    let text = bare.collect::<Vec<_>>().join("\n");
+    Some(shorten(text.trim(), MAX_DOCUMENTATION_CHARS)).filter(|text| !text.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use idegate_system::text::Format;
+
+    use super::*;
+
+    #[test]
+    fn documentation_is_the_comment_that_belongs_to_the_declaration() {
+        let text = "// Licence\n\n/** One.\n * Two. */\nint a; /* of a */\nint b;\n/// Three.\nint c;\n\
+            int d; ///< Four.\n";
+        let document = Document::new("/a.h".into(), text.into(), Format::UTF_8);
+        let found =
+            [5, 6, 8, 9].map(|line| documentation(&document, line, line).unwrap_or_default());
+        assert_eq!(found, ["One.\nTwo.", "", "Three.", "Four."]);
+    }
+}
