@@ -1,0 +1,134 @@
+use super::*;
+
+const SHAPES: &str = "#pragma once
+struct Shape { virtual int area() const = 0; virtual int area(int) const; };
+struct Circle : Shape { Circle(int); int area() const; };
+struct Ring : Circle { Ring(); int area() const override; };
+struct Field { int area() const; };
+int measure(int);
+int measure(char);
+void trace(int);
+#define TRACE() trace(0)
+inline int inlined(const Ring& ring) { return ring.area(); }
+";
+const SOURCE: &str = "#include \"shapes.h\"
+Circle::Circle(int) {}
+int Circle::area() const { return measure(1); }
+int Ring::area() const { return Circle::area() - measure('a') - measure(2); }
+int Field::area() const { return 0; }
+int measure(int n) { return n ? measure(n - 1) : 0; }
+int measure(char) { return 0; }
+void trace(int) {}
+";
+const USERS: &str = "#include \"shapes.h\"
+namespace app {
+int through_base(const Shape* shape) { return shape->area(); }
+int other_overload(const Shape* shape) { return shape->area(1); }
+int unrelated(Field field) { return field.area(); } // area()
+int top() {
+  Circle circle(1);
+  TRACE();
+  return through_base(&circle);
+}
+}
+template <class T> int generic(T t) { return t.area(); }
+#ifdef _WIN32
+int windows(Ring ring) { return ring.area(); }
+#endif
+int broken() { return missing().area(); }
+#define CASE(name) struct name { int body(); }; int name::body()
+CASE(Made) { return Ring().area(); }
+";
+
+fn shapes(sandbox: &Sandbox) -> Project {
+    project(
+        sandbox,
+        "p",
+        &[("include/shapes.h", SHAPES), ("shapes.cpp", SOURCE), ("users.cpp", USERS)],
+    )
+}
+
+#[test]
+fn callers_come_through_every_base_and_none_is_dropped() {
+    let sandbox = Sandbox::new();
+    let project = shapes(&sandbox);
+    let mut client = sandbox.relay(&project);
+
+    let graph = callers(&mut client, "Ring::area");
+    assert_eq!(names(&graph), ["Made::body", "app::through_base", "inlined"]);
+    let through_base = node(&graph, "app::through_base");
+    assert_eq!(through_base["via"], "Shape::area");
+    assert_eq!(through_base["signature"], "int through_base(const Shape* shape)");
+    assert_eq!(place(&project, &through_base["calls"][0]), "users.cpp:3");
+    assert_eq!(node(&graph, "inlined")["via"], Value::Null);
+    assert_eq!((&graph["found"], &graph["complete"]), (&json!(true), &json!(false)));
+    let unresolved = graph["unresolved"].as_array().unwrap();
+    let places: Vec<String> = unresolved.iter().map(|one| place(&project, one)).collect();
+    assert_eq!(places, ["users.cpp:12", "users.cpp:14", "users.cpp:16"]);
+    for (one, reason) in unresolved.iter().zip(["template", "inactive", "doesn't compile"]) {
+        assert_says(&one["reason"], reason);
+    }
+
+    let overloads = callers(&mut client, "measure");
+    assert_eq!(names(&overloads), ["Circle::area", "Ring::area", "measure"]);
+    assert_eq!(node(&overloads, "Ring::area")["calls"].as_array().unwrap().len(), 1);
+    assert_eq!(overloads["matches"].as_array().unwrap().len(), 2);
+
+    let namesakes = callers(&mut client, "area");
+    assert_eq!(node(&namesakes, "app::unrelated")["linkedTo"], json!(["Field::area"]));
+    assert_eq!(names(&callers(&mut client, "Circle.Circle")), ["app::top"]);
+
+    let arguments = json!({"query": "Ring#area", "direction": "callers", "depth": 10});
+    let deep = client.call("get_call_graph", arguments).json();
+    let top = node(&deep, "app::top");
+    assert_eq!((&top["depth"], &top["linkedTo"]), (&json!(2), &json!(["app::through_base"])));
+
+    let arguments = json!({"query": "measure", "direction": "callers", "maxResults": 1});
+    let cut = client.call("get_call_graph", arguments).json();
+    assert_eq!(names(&cut).len(), 1);
+    assert_says(&cut["note"], "1 of 3");
+    assert_eq!(callers(&mut client, "Ring::volume")["found"], false);
+}
+
+#[test]
+fn callees_are_shown_at_their_definitions() {
+    let sandbox = Sandbox::new();
+    let project = shapes(&sandbox);
+    let mut client = sandbox.relay(&project);
+
+    let graph = client.call("get_call_graph", json!({"query": "top"})).json();
+    assert_eq!(names(&graph), ["Circle::Circle", "app::through_base", "trace"]);
+    assert_eq!(place(&project, node(&graph, "Circle::Circle")), "shapes.cpp:2");
+    assert_eq!(place(&project, node(&graph, "trace")), "shapes.cpp:8");
+    assert_eq!(node(&graph, "trace")["calls"][0]["text"], "TRACE();");
+
+    let deep = client.call("get_call_graph", json!({"query": "inlined", "depth": 3})).json();
+    assert_eq!(names(&deep), ["Circle::area", "Ring::area", "measure", "measure"]);
+    assert_eq!(node(&deep, "Circle::area")["depth"], 2);
+
+    let generic = client.call("get_call_graph", json!({"query": "generic"})).json();
+    assert_eq!(place(&project, &generic["unresolved"][0]), "users.cpp:12");
+}
+
+#[test]
+fn concurrent_calls_share_one_server_over_more_files_than_it_keeps_open() {
+    let sandbox = Sandbox::new();
+    let sources: Vec<(String, String)> = (10..26)
+        .map(|n| {
+            let own = format!("static int own() {{ return {n}; }}");
+            let user = format!("int user{n}() {{ return shared() + own(); }}");
+            (format!("s{n}.cpp"), format!("int shared();\n{own}\n{user}\n"))
+        })
+        .collect();
+    let files: Vec<_> = sources.iter().map(|(file, text)| (file.as_str(), text.as_str())).collect();
+    let project = project(&sandbox, "p", &files);
+    let mut client = sandbox.relay(&project);
+
+    let ask = |query| json!({"query": query, "direction": "callers"});
+    let calls = ["shared", "own", "shared"].map(|query| client.begin("get_call_graph", ask(query)));
+    let expected: Vec<String> = (10..26).map(|n| format!("user{n}")).collect();
+    for id in calls {
+        assert_eq!(names(&client.finish(id).json()), expected);
+    }
+    assert_eq!(sandbox.pids("--use-dirty-headers").len(), 1);
+}
