@@ -133,10 +133,17 @@ impl ClangdUnit {
     async fn find_references(&self, call: &Call, entity: &Entity) -> Result<Vec<Reference>> {
         let spelled = self.spelled(&entity.name);
         let mut positions = Vec::new();
+        let mut declarations = Vec::new();
         let mut unambiguous = None;
         for &position in &spelled {
             let symbols = self.symbols_at(call, position).await?;
-            if symbols.iter().any(|symbol| symbol.entity.is(entity)) {
+            if let Some(Resolved { entity: same, .. }) =
+                symbols.iter().find(|symbol| symbol.entity.is(entity))
+            {
+                let here = Some(Location { file: self.document().path.clone(), position });
+                if same.declaration == here || same.definition == here {
+                    declarations.push(position);
+                }
                 positions.push(position);
                 unambiguous = unambiguous.or((symbols.len() == 1).then_some(position));
             }
@@ -148,7 +155,14 @@ impl ClangdUnit {
         // What spells the name has been settled above, except that a constructor is spelled as
         // its class is.
         let is_constructor = entity.qualified_name.rsplit("::").nth(1) == Some(&entity.name);
-        positions.extend(unnamed.into_iter().filter(|at| is_constructor || !spelled.contains(at)));
+        let length = entity.name.chars().count() as u32;
+        // `operator ==` is reported token by token.
+        let is_spelled = |at: &Position| {
+            spelled.iter().any(|name| {
+                name.line == at.line && (name.column..=name.column + length).contains(&at.column)
+            })
+        };
+        positions.extend(unnamed.into_iter().filter(|at| is_constructor || !is_spelled(at)));
         positions.sort();
         positions.dedup();
         if positions.is_empty() {
@@ -159,7 +173,7 @@ impl ClangdUnit {
             // `Circle c(1)` declares `c` where it calls a constructor.
             let declares =
                 spelled.contains(&position) && tokens.declarations.binary_search(&position).is_ok();
-            Reference { position, is_declaration: declares }
+            Reference { position, is_declaration: declares || declarations.contains(&position) }
         };
         Ok(positions.into_iter().map(reference).collect())
     }

@@ -24,11 +24,11 @@ pub async fn all(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Location>> 
     if declared.is_some_and(|symbol| symbol.is_definition) {
         return Ok(vec![]);
     }
-    let found = confirmed(survey, entity, proposed(entity, &namesakes)).await;
+    let found = confirmed(survey, entity, proposed(entity, &namesakes), Place::Definition).await;
     if !found.is_empty() || !declared.is_some_and(has_definition_somewhere) {
         return Ok(found);
     }
-    Ok(confirmed(survey, entity, other_mentions(survey, entity).await?).await)
+    Ok(confirmed(survey, entity, other_mentions(survey, entity).await?, Place::Mention).await)
 }
 
 /// For lists of many functions: parses nothing where the index leaves no choice.
@@ -51,7 +51,10 @@ pub async fn likeliest(survey: &Survey<'_>, entity: &Entity) -> Result<Option<Lo
             _ => {}
         }
     }
-    Ok(confirmed(survey, entity, proposed(entity, &namesakes)).await.into_iter().next())
+    Ok(confirmed(survey, entity, proposed(entity, &namesakes), Place::Definition)
+        .await
+        .into_iter()
+        .next())
 }
 
 async fn namesakes(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Symbol>> {
@@ -104,13 +107,27 @@ async fn other_mentions(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Loca
     Ok(places)
 }
 
-async fn confirmed(survey: &Survey<'_>, entity: &Entity, places: Vec<Location>) -> Vec<Location> {
+/// What syntax says of a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Definition,
+    Mention,
+}
+
+async fn confirmed(
+    survey: &Survey<'_>,
+    entity: &Entity,
+    places: Vec<Location>,
+    kind: Place,
+) -> Vec<Location> {
     let check = |place: Location| async move {
         survey.call.report(format!("Looking for {} in {}", entity.name, place.file.display()));
         let unit = survey.unit(&place.file).await?;
         let there = unit.resolve(survey.call, place.position).await?;
+        let same = there.into_iter().find(|other| other.is(entity));
+        // To the compiler, C's `int count;` is only a tentative definition.
         let definition =
-            there.into_iter().find(|other| other.is(entity)).and_then(|same| same.definition);
+            same.and_then(|same| same.definition.or((kind == Place::Definition).then_some(place)));
         Ok(definition.map(|definition| (unit.coverage() == Coverage::Guessed, definition)))
     };
     let outcomes: Vec<_> = stream::iter(places).map(check).buffered(FILES_AT_ONCE).collect().await;

@@ -132,3 +132,30 @@ fn concurrent_calls_share_one_server_over_more_files_than_it_keeps_open() {
     }
     assert_eq!(sandbox.pids("--use-dirty-headers").len(), 1);
 }
+
+#[test]
+fn operators_templates_and_lambdas_are_followed() {
+    let source = "template <class T> struct Box {
+  Box(T) {}
+  virtual T get() { return {}; }
+  bool operator<(const Box&) const { return true; }
+  int operator ()() const;
+};
+namespace n { int free_one() { return 0; } }
+using n::free_one;
+struct Own : Box<int> { Own() : Box(1) {} int get() override { return 1; } };
+int user(Box<int>& box) {
+  auto inner = [] { return free_one(); };
+  return box.get() + inner() + (box < box) + box();
+}
+";
+    let sandbox = Sandbox::new();
+    let project = project(&sandbox, "p", &[("a.cpp", source)]);
+    let mut client = sandbox.relay(&project);
+    for query in ["Box::operator<", "Box::operator()", "Own::get", "free_one"] {
+        assert_eq!(names(&callers(&mut client, query)), ["user"], "{query}");
+    }
+    assert_eq!(names(&callers(&mut client, "Box::Box")), ["Own::Own"]);
+    let callees = client.call("get_call_graph", json!({"query": "user"})).json();
+    assert_eq!(names(&callees), ["Box::get", "Box::operator()", "Box::operator<", "n::free_one"]);
+}

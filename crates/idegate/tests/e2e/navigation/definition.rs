@@ -146,3 +146,33 @@ fn columns_are_right_in_every_encoding_and_without_a_build() {
         assert_says(&found["note"], "guessed flags");
     }
 }
+
+#[test]
+fn c_names_lead_past_the_header() {
+    let sandbox = Sandbox::new();
+    let files = [
+        (
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nadd_library(p a.c b.c)\n",
+        ),
+        ("idegate.toml", SETTINGS),
+        ("a.h", "extern int count;\nstruct hidden;\nint add(int new);\n"),
+        (
+            "a.c",
+            "#include \"a.h\"\nint count;\nstruct hidden { int x; };\nint add(int new) { return new; }\n",
+        ),
+        ("b.c", "#include \"a.h\"\nint use(struct hidden *h) { return add(count); }\n"),
+    ];
+    let project = sandbox.project("p", &files);
+    let mut client = sandbox.relay(&project);
+    for (file, symbol, expected) in
+        [("b.c", "count", "a.c:2"), ("b.c", "hidden", "a.c:3"), ("a.h", "add", "a.c:4")]
+    {
+        let found = definition(&mut client, &project, file, "add(", symbol);
+        assert_eq!(
+            (place(&project, &found), &found["complete"]),
+            (expected.into(), &json!(true)),
+            "{found}"
+        );
+    }
+}

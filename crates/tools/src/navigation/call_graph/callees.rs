@@ -2,7 +2,7 @@
 
 use futures::{StreamExt, stream};
 use idegate_model::semantics::Entity;
-use idegate_model::{Cause, Result};
+use idegate_model::{Cause, Location, Result};
 
 use super::{Function, Link, Site};
 use crate::navigation::definitions;
@@ -64,6 +64,15 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
             survey.add_unresolved(&*unit, site.position).await?;
             continue;
         };
+        // A lambda's calls are listed as those of the function that holds it.
+        let is_inner = |place: &Location| {
+            place != definition
+                && place.file == definition.file
+                && body.span.contains(&place.position)
+        };
+        if callee.definition.as_ref().is_some_and(is_inner) {
+            continue;
+        }
         let site = Site::new(unit.document(), site.position.line);
         links.push(Link { known: name.clone(), other: Function::of(callee), site, via: None });
     }
