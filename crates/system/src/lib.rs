@@ -11,5 +11,6 @@ pub mod paths;
 pub mod peer;
 pub mod process;
 pub mod socket;
+pub mod terminal;
 pub mod text;
 pub mod watch;

@@ -1,21 +1,12 @@
-use super::*;
-use idegate_model::debugger::*;
-use tokio::sync::watch;
+use std::sync::Arc;
 
-struct Absent(watch::Sender<DebuggerState>);
+use idegate_dap::DapDebugger;
+use idegate_model::debugger::Debugger;
+use idegate_model::programs::Programs;
 
-impl Debugger for Absent {
-    fn state(&self) -> DebuggerState {
-        *self.0.borrow()
-    }
-    fn watch_state(&self) -> watch::Receiver<DebuggerState> {
-        self.0.subscribe()
-    }
-    fn target(&self) -> Option<String> {
-        None
-    }
-}
+use super::Site;
 
-pub fn debugger(_: &Site, _: &Arc<dyn Programs>) -> Arc<dyn Debugger> {
-    Arc::new(Absent(watch::Sender::default()))
+pub fn debugger(site: &Site, programs: &Arc<dyn Programs>) -> Arc<dyn Debugger> {
+    let environment = Arc::clone(&site.background.environment);
+    Arc::new(DapDebugger::new(Arc::clone(programs), environment, site.home.run.clone()))
 }

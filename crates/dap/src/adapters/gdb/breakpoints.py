@@ -1,0 +1,135 @@
+"""Breakpoints of every kind, each with a condition, a hit count and a log message.
+
+gdb's own have no data breakpoints and no conditional log points, are one hit late, and start
+counting anew whenever another breakpoint in their file changes.
+"""
+
+import contextlib
+import json
+import os
+import re
+
+import gdb
+from gdb.dap.breakpoint import _breakpoint_descriptor, suppress_new_breakpoint_event
+from gdb.dap.frames import frame_for_id
+
+from . import values
+from .hooks import request, server
+
+server._capabilities.update(supportsDataBreakpoints=True, supportsLogPointsAnywhere=True)
+
+# Log points write where the program does, which keeps the two in order.
+_terminal = os.open(os.environ["IDEGATE_GDB_TERMINAL"], os.O_WRONLY | os.O_NOCTTY)
+# For each group that one request replaces: its breakpoints, by the JSON that described them.
+_groups = {}
+# By data id: the expression, and the frame that gives its names their meaning.
+_watchable = {}
+
+
+class _LogPoint(gdb.Breakpoint):
+    """gdb allows a breakpoint a `stop` method or a condition, so this one checks its own."""
+
+    def configure(self, message, condition, first_hit):
+        self._message, self._condition, self._skips = message, condition, first_hit - 1
+
+    def stop(self):
+        try:
+            if self._condition and not gdb.parse_and_eval(self._condition):
+                return False
+            self._skips -= 1
+            if self._skips >= 0:
+                return False
+            text = re.sub(r"{(.*?)}", lambda match: _show(match[1]), self._message)
+        except gdb.error as error:
+            text = f"<the log point's condition failed: {error}>"
+        os.write(_terminal, (text + "\n").encode(errors="replace"))
+        return False
+
+
+def _show(expression):
+    try:
+        return values.summary(gdb.parse_and_eval(expression))
+    except gdb.error as error:
+        return f"<{error}>"
+
+
+def _create(item, place):
+    message, condition = item.get("logMessage"), item.get("condition")
+    first_hit = int(item.get("hitCondition", 1))
+    if message is not None:
+        point = _LogPoint(**place)
+        point.configure(message, condition, first_hit)
+        return point
+    point = gdb.Breakpoint(**place)
+    try:
+        point.condition = condition
+    except gdb.error as error:
+        point.delete()
+        raise gdb.error(f"Bad condition: {error}") from None
+    point.ignore_count = first_hit - 1
+    return point
+
+
+def _replace(group, items, create):
+    old, new, answers = _groups.get(group, {}), {}, []
+    keys = [json.dumps(item, sort_keys=True) for item in items]
+    with suppress_new_breakpoint_event():
+        # First, since there are only a few hardware watchpoints.
+        for key, point in old.items():
+            if key not in keys and point.is_valid():
+                point.delete()
+        for key, item in zip(keys, items):
+            try:
+                new[key] = old.get(key) or create(item)
+                if not new[key].is_valid():
+                    raise gdb.error("Its variable has gone out of scope.")
+                answers.append(_breakpoint_descriptor(new[key]))
+            except (gdb.error, RuntimeError) as error:
+                answers.append({"verified": False, "message": str(error)})
+    _groups[group] = new
+    return {"breakpoints": answers}
+
+
+@request("setBreakpoints", expect_stopped=False)
+def _set_lines(*, source, breakpoints, **_):
+    path = source["path"]
+    return _replace(path, breakpoints, lambda item: _create(item, dict(source=path, line=item["line"])))
+
+
+@request("setFunctionBreakpoints", expect_stopped=False)
+def _set_functions(*, breakpoints, **_):
+    return _replace("functions", breakpoints, lambda item: _create(item, dict(function=item["name"])))
+
+
+@request("dataBreakpointInfo", expect_stopped=False)
+def _name_data(*, name, frameId=None, **_):
+    data_id = str(len(_watchable))
+    _watchable[data_id] = name, None if frameId is None else frame_for_id(frameId).inferior_frame()
+    return {"dataId": data_id, "description": name}
+
+
+@request("setDataBreakpoints", expect_stopped=False)
+def _set_watches(*, breakpoints, **_):
+    return _replace("watches", breakpoints, _watch)
+
+
+def _watch(item):
+    expression, frame = _watchable[item["dataId"]]
+    if frame is not None:
+        frame.select()
+    return _create(item, dict(spec=expression, type=gdb.BP_WATCHPOINT, wp_class=gdb.WP_WRITE))
+
+
+@contextlib.contextmanager
+def disabled():
+    """So that an evaluated call runs to its end."""
+    points = [point for group in _groups.values() for point in group.values() if point.is_valid()]
+    with suppress_new_breakpoint_event():
+        for point in points:
+            point.enabled = False
+    try:
+        yield
+    finally:
+        with suppress_new_breakpoint_event():
+            for point in filter(gdb.Breakpoint.is_valid, points):
+                point.enabled = True

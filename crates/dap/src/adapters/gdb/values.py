@@ -1,0 +1,133 @@
+"""Values as one line and as children, at a cost that doesn't grow with their size.
+
+A container may hold millions of elements, or garbage that only looks like that.
+"""
+
+import itertools
+import re
+
+import gdb
+
+_SUMMARY_CHARS = 120
+_SUMMARY_DEPTH = 3
+_STRING_CHARS = 200
+_REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+_RECORDS = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION)
+# How libstdc++'s printers head a container.
+_HEADING = re.compile(r"std::\S+ (?:of length|with) (-?\d+)(?: elements?|, capacity -?\d+)?")
+
+
+def summary(value, string_chars=_STRING_CHARS, room=_SUMMARY_CHARS, depth=0):
+    try:
+        return _summary(_referent(value), string_chars, room, depth)
+    except Exception as error:  # A pretty-printer can raise anything.
+        return f"<unreadable: {error}>"
+
+
+def has_children(value):
+    try:
+        return next(children(value), None) is not None
+    except Exception:
+        return False
+
+
+def children(value, start=0):
+    """Yields names and values. A map's keys are names, and a pointer has its target's members."""
+    value = _referent(value)
+    kind = value.type.strip_typedefs()
+    printer = gdb.default_visualizer(value)
+    if printer is None and kind.code == gdb.TYPE_CODE_ARRAY:
+        low, high = kind.range()
+        return ((f"[{index}]", value[index]) for index in range(low + start, high + 1))
+    if printer is not None:
+        members = _printed_children(printer)
+    elif kind.code in _RECORDS:
+        members = _fields(value)
+    elif _is_followable(value):
+        target = value.dereference()
+        if target.type.strip_typedefs().code in _RECORDS and has_children(target):
+            return children(target, start)
+        members = [("*", target)]
+    else:
+        members = ()
+    return itertools.islice(members, start, None)
+
+
+def _referent(value):
+    value = value if isinstance(value, gdb.Value) else gdb.Value(value)
+    is_reference = value.type.strip_typedefs().code in _REFERENCES
+    return value.referenced_value() if is_reference and not value.is_optimized_out else value
+
+
+def _is_followable(value):
+    kind = value.type.strip_typedefs()
+    return (
+        kind.code == gdb.TYPE_CODE_PTR
+        and not kind.is_string_like
+        and kind.target().strip_typedefs().code not in (gdb.TYPE_CODE_VOID, gdb.TYPE_CODE_FUNC)
+        and not value.is_optimized_out
+        and int(value) != 0
+    )
+
+
+def _fields(value):
+    for field in value.type.strip_typedefs().fields():
+        # Static members have no position, and the vtable pointer is artificial.
+        if not hasattr(field, "bitpos") or field.artificial:
+            continue
+        if field.is_base_class:
+            base = value.cast(field.type)
+            if has_children(base):
+                yield f"<{field.name}>", base
+        elif field.name:
+            yield field.name, value[field]
+        elif field.type.strip_typedefs().code in _RECORDS:
+            yield from _fields(value[field])
+
+
+def _hint(printer):
+    return printer.display_hint() if hasattr(printer, "display_hint") else None
+
+
+def _printed_children(printer):
+    members = iter(printer.children() if hasattr(printer, "children") else ())
+    if _hint(printer) != "map":
+        return members
+    return ((f"[{summary(key, depth=1)}]", value) for (_, key), (_, value) in zip(members, members))
+
+
+def _summary(value, string_chars, room, depth):
+    if value.is_optimized_out and value.type.strip_typedefs().code not in _RECORDS:
+        return "<optimized out>"
+    kind = value.type.strip_typedefs()
+    printer = gdb.default_visualizer(value)
+    if printer is not None and hasattr(printer, "children"):
+        heading = printer.to_string() if hasattr(printer, "to_string") else None
+        heading = "" if heading is None else str(heading)
+        size = _HEADING.fullmatch(heading)
+        members = _members(value, room, depth)
+        if size:
+            return f"size={size[1]} {members}"
+        # The type is given apart from the value.
+        heading = re.sub(r"<.*>", "", heading) if heading.startswith("std::") else heading
+        return heading if heading and members == "{}" else f"{heading} {members}".lstrip()
+    is_aggregate = kind.code in _RECORDS or kind.code == gdb.TYPE_CODE_ARRAY
+    if printer is None and is_aggregate and not kind.is_string_like:
+        return _members(value, room, depth)
+    text = value.format_string(max_characters=string_chars, max_elements=string_chars)
+    if printer is None and depth <= 1 and _is_followable(value):
+        return f"{text} → {summary(value.dereference(), room=room - len(text), depth=depth + 1)}"
+    return text
+
+
+def _members(value, room, depth):
+    parts = []
+    for name, member in children(value):
+        if room <= 0 or depth >= _SUMMARY_DEPTH:
+            parts.append("…")
+            break
+        text = summary(member, string_chars=60, room=room, depth=depth + 1)
+        is_position = name == f"[{len(parts)}]" and _hint(gdb.default_visualizer(value)) != "map"
+        parts.append(text if is_position else f"{name} = {text}")
+        room -= len(parts[-1]) + 2
+    return "{" + ", ".join(parts) + "}"

@@ -1,0 +1,115 @@
+"""Locals and evaluation.
+
+Left alone, gdb lists a container's every element before it shows one, gives a struct no value,
+fails a whole scope for one unreadable variable, and shows garbage for those not yet declared.
+"""
+
+import itertools
+
+import gdb
+from gdb.dap import scopes, varref
+from gdb.dap.frames import select_frame
+from gdb.FrameDecorator import DAPFrameDecorator
+
+from . import breakpoints, execution, values
+from .hooks import around, request
+
+_EVALUATED_STRING_CHARS = 65536
+_COMPILERS_OWN = ("__for_", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
+
+
+class _Unset:
+    """Stands for the value of a local whose declaration is about to run."""
+
+    def __init__(self, value):
+        self.type = value.type
+
+
+class _Variable(varref.BaseReference):
+    def __init__(self, name, value):
+        super().__init__(name)
+        self._value = value if isinstance(value, (gdb.Value, _Unset)) else gdb.Value(value)
+
+    def has_children(self):
+        return not isinstance(self._value, _Unset) and values.has_children(self._value)
+
+    def to_object(self, **limits):
+        is_unset = isinstance(self._value, _Unset)
+        text = "<not initialised yet>" if is_unset else values.summary(self._value, **limits)
+        return {**super().to_object(), "value": text, "type": str(self._value.type)}
+
+    def fetch_children(self, start, count):
+        try:
+            for name, value in itertools.islice(values.children(self._value, start), count or None):
+                yield _Variable(name, value)
+        except Exception as error:  # A pretty-printer can raise anything.
+            yield _Variable("<unreadable>", str(error))
+
+    # The base class demands these, but only its own fetch_children uses them.
+    child_count = fetch_one_child = None
+
+
+varref.VariableReference = _Variable
+# No tool lists globals, and collecting them is slow.
+scopes.get_global_scope = lambda frame: None
+
+
+def _lines_to_declaration(symbol, place):
+    """How far below the current line a local is declared, if the two can be compared."""
+    if not isinstance(symbol, gdb.Symbol) or symbol.is_argument or not symbol.needs_frame:
+        return None
+    if place.symtab is None or symbol.symtab is None or not symbol.line:
+        return None
+    return symbol.line - place.line if symbol.symtab.filename == place.symtab.filename else None
+
+
+@around(DAPFrameDecorator, "frame_locals")
+def _declared_locals(original, frame):
+    place = frame.inferior_frame().find_sal()
+    declared = [
+        local
+        for local in original(frame) or ()
+        if not str(local.symbol()).startswith(_COMPILERS_OWN)
+        and (_lines_to_declaration(local.symbol(), place) or 0) <= 0
+    ]
+    # Stable, so that of two variables with one name the inner stays first and keeps that name.
+    first_line = {}
+    for local in declared:
+        first_line.setdefault(str(local.symbol()), getattr(local.symbol(), "line", 0))
+    return sorted(declared, key=lambda local: first_line[str(local.symbol())])
+
+
+@around(scopes, "symbol_value")
+def _local_value(original, local, frame):
+    try:
+        name, value = original(local, frame)
+    except gdb.error as error:
+        return str(local.symbol()), f"<unreadable: {error}>"
+    frame = frame.inferior_frame()
+    place = frame.find_sal()
+    if _lines_to_declaration(local.symbol(), place) == 0 and _is_first_visit(frame, place):
+        return name, _Unset(value)
+    return name, value
+
+
+def _is_first_visit(frame, place):
+    """Whether none of the current line has run yet. A `for` comes back to a later part of it."""
+    block = frame.block()
+    while block.function is None and block.superblock is not None:
+        block = block.superblock
+    entries = place.symtab.linetable().line(place.line) or ()
+    starts = [entry.pc for entry in entries if block.start <= entry.pc < block.end]
+    return bool(starts) and frame.pc() == min(starts)
+
+
+@request("evaluate", defer_events=False)
+def _evaluate(*, expression, frameId, **_):
+    select_frame(frameId)
+    with execution.quiet(), breakpoints.disabled():
+        value = gdb.parse_and_eval(expression)
+    # So that a bad address is this expression's failure.
+    if value.type.sizeof <= 4096:
+        value.fetch_lazy()
+    result = _Variable(None, value).to_object(string_chars=_EVALUATED_STRING_CHARS)
+    result["result"] = result.pop("value")
+    return result

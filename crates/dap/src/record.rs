@@ -1,0 +1,134 @@
+//! What outlives a session: the state, the halts, the breakpoints and the latest output.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use idegate_model::debugger::{DebuggerState, Halt, HaltKind, Mark, Output, Status};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::breakpoints::Table;
+use crate::output::ProgramOutput;
+
+/// Far more than can pass between a halt and the waking of those who wait for it.
+const KEPT_HALTS: usize = 64;
+const MAX_ANNOUNCED_BYTES: usize = 16 << 10;
+
+#[derive(Default)]
+pub struct Record {
+    pub breakpoints: Mutex<Table>,
+    history: watch::Sender<History>,
+    /// Follows `history`, for those who care about nothing else.
+    state: watch::Sender<DebuggerState>,
+    announced: Mutex<Announced>,
+}
+
+#[derive(Default)]
+struct History {
+    state: DebuggerState,
+    halts: VecDeque<Halt>,
+}
+
+#[derive(Default)]
+struct Announced {
+    mark: Mark,
+    output: Option<Arc<ProgramOutput>>,
+    /// The part of the output that went with `mark`.
+    start: u64,
+    end: u64,
+}
+
+impl Record {
+    pub fn watch_state(&self) -> watch::Receiver<DebuggerState> {
+        self.state.subscribe()
+    }
+
+    pub fn status(&self) -> Status {
+        let announced = self.announced.lock().mark;
+        let history = self.history.borrow();
+        let halt = history.halts.back().cloned();
+        let is_announced = halt.as_ref().is_none_or(|halt| halt.mark <= announced);
+        Status { state: history.state, halt, is_announced }
+    }
+
+    /// Returns the mark from before the session.
+    pub fn begin(&self, output: Arc<ProgramOutput>) -> Mark {
+        let mark = self.status().mark();
+        *self.announced.lock() = Announced { mark, output: Some(output), start: 0, end: 0 };
+        self.change(|history| history.state = DebuggerState::Running);
+        mark
+    }
+
+    pub fn resumed(&self) {
+        self.change(|history| {
+            if history.state == DebuggerState::Break {
+                history.state = DebuggerState::Running;
+            }
+        });
+    }
+
+    /// The adapter refused to leave the stop at `mark`. Whoever began to wait meanwhile must not
+    /// wait on, so that stop is recorded again.
+    pub fn stayed(&self, mark: Mark) {
+        let status = self.status();
+        if let Some(halt) = status.halt.filter(|halt| halt.mark == mark) {
+            let again = self.halted(halt.kind).mark;
+            self.announced.lock().mark = again;
+        }
+    }
+
+    pub fn halted(&self, kind: HaltKind) -> Halt {
+        let mut halt = Halt { mark: Mark::default(), kind };
+        self.change(|history| {
+            halt.mark = Mark(history.halts.back().map_or(0, |last| last.mark.0) + 1);
+            history.state = match halt.kind {
+                HaltKind::Stopped(_) => DebuggerState::Break,
+                HaltKind::Ended(_) => DebuggerState::Design,
+            };
+            if history.halts.len() == KEPT_HALTS {
+                history.halts.pop_front();
+            }
+            history.halts.push_back(halt.clone());
+        });
+        halt
+    }
+
+    pub async fn halt_after(&self, mark: Mark) -> Halt {
+        let mut history = self.history.subscribe();
+        loop {
+            let found =
+                history.borrow_and_update().halts.iter().find(|halt| halt.mark > mark).cloned();
+            if let Some(halt) = found {
+                return halt;
+            }
+            let _ = history.changed().await;
+        }
+    }
+
+    pub fn announce(&self, mark: Mark) -> Output {
+        let mut announced = self.announced.lock();
+        let Some(output) = announced.output.clone() else { return Output::default() };
+        if mark < announced.mark {
+            return Output::default();
+        }
+        let log = output.current();
+        if mark > announced.mark {
+            (announced.mark, announced.start) = (mark, announced.end);
+        }
+        announced.end = log.length();
+        log.since(announced.start, MAX_ANNOUNCED_BYTES)
+    }
+
+    pub fn output(&self) -> Option<Output> {
+        let output = self.announced.lock().output.clone()?;
+        Some(output.current().whole())
+    }
+
+    fn change(&self, change: impl FnOnce(&mut History)) {
+        self.history.send_modify(|history| {
+            change(history);
+            self.state
+                .send_if_modified(|old| std::mem::replace(old, history.state) != history.state);
+        });
+    }
+}
