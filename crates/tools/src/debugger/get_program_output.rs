@@ -1,0 +1,85 @@
+use std::sync::Arc;
+
+use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
+use idegate_model::debugger::Output;
+use idegate_model::reply::DEFAULT_MAX_CHARS;
+use idegate_model::{Call, Cause, Code, Error, Gaps, Reply, Result, Workspace};
+use serde::Deserialize;
+
+use super::wording::plain_output;
+use crate::tool::Tool;
+
+/// Kept free for the notes.
+const NOTE_CHARS: usize = 400;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GetProgramOutput {
+    max_lines: usize,
+    tail: bool,
+}
+
+impl Tool for GetProgramOutput {
+    const SPEC: ToolSpec = ToolSpec {
+        name: "get_program_output",
+        description: "The debugged program's stdout, stderr and log points, also after it ended.",
+        parameters: &[
+            Parameter::defaulted("maxLines", Kind::POSITIVE, "200", "Most lines."),
+            Parameter::defaulted("tail", Kind::Boolean, "true", "The last lines, or the first."),
+        ],
+        effect: Effect::ReadOnly,
+    };
+
+    async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
+        let limit = call.settings.max_output_length.unwrap_or(DEFAULT_MAX_CHARS);
+        let room = limit.saturating_sub(NOTE_CHARS).max(limit / 2);
+        let debugger = Arc::clone(&workspace.debugger);
+        let read = move || debugger.output().map(|output| self.select(&output, room));
+        tokio::task::spawn_blocking(read).await.map_err(Error::internal)?.ok_or_else(|| {
+            Error::new(Code::NotDebugging, "No program has been debugged here yet.")
+                .state(workspace.debugger.state().name())
+                .hint("Call start_debugging.")
+        })
+    }
+}
+
+impl GetProgramOutput {
+    fn select(&self, output: &Output, room: usize) -> Reply {
+        if output.text.is_empty() {
+            return Reply::text("[The program has printed nothing.]");
+        }
+        let lines = || output.text.split_inclusive('\n');
+        let end = if self.tail { "last" } else { "first" };
+        let selected = if self.tail {
+            let bytes: usize = lines().rev().take(self.max_lines).map(str::len).sum();
+            &output.text[output.text.len() - bytes..]
+        } else {
+            &output.text[..lines().take(self.max_lines).map(str::len).sum()]
+        };
+        let text = plain_output(selected);
+        let cut = if self.tail {
+            text.char_indices().rev().nth(room).map(|(at, c)| &text[at + c.len_utf8()..])
+        } else {
+            text.char_indices().nth(room).map(|(at, _)| &text[..at])
+        };
+        let mut gaps = Gaps::default();
+        if cut.is_some() {
+            let note = format!(
+                "These are the {end} {room} characters; the max_output_length setting allows more."
+            );
+            gaps.add(Cause::Limit, note);
+        } else if selected.len() < output.text.len() {
+            let (shown, total) = (self.max_lines, lines().count());
+            gaps.add(
+                Cause::Limit,
+                format!("These are the {end} {shown} of {total} lines; raise maxLines."),
+            );
+        }
+        if output.omitted > 0 {
+            let note =
+                format!("{} bytes from the middle of the output were not kept.", output.omitted);
+            gaps.add(Cause::Limit, note);
+        }
+        Reply::text(cut.unwrap_or(&text)).with_gaps(gaps)
+    }
+}

@@ -1,0 +1,212 @@
+//! The whole story of a stop, in about 1,500 characters.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use idegate_model::debugger::{Frame, Mark, Place, Scope, Stop, StopReason, ThreadId, Variable};
+use idegate_model::{Call, Result, Workspace};
+use idegate_system::text::shorten;
+use serde::Serialize;
+
+use super::program::is_newer;
+use super::wording::{is_in_workspace, module_name, output_tail, plain_name, short_path};
+
+/// Searched for the user's own code.
+const FRAMES: usize = 100;
+const STACK_LINES: usize = 6;
+const STACK_CHARS: usize = 400;
+const MOST_LOCALS: usize = 24;
+const LOCALS_CHARS: usize = 650;
+const OUTPUT_CHARS: usize = 400;
+const LINE_CHARS: usize = 140;
+const NAME_CHARS: usize = 80;
+/// A stop that comes at the very deadline is still described.
+const LEAST_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StopReport {
+    reason: StopReason,
+    description: String,
+    file: Option<PathBuf>,
+    line: Option<u32>,
+    function: Option<String>,
+    thread_id: ThreadId,
+    /// The frame that is described, unless it is the innermost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frame: Option<usize>,
+    source: String,
+    locals: String,
+    stack: String,
+    output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+impl StopReport {
+    /// What can't be read is said in the part that it would have filled.
+    pub async fn of(workspace: &Workspace, call: &Call, mark: Mark, stop: &Stop) -> Self {
+        let late = (call.remaining() < LEAST_TIME).then(|| call.detached().limited_to(LEAST_TIME));
+        let call = late.as_ref().unwrap_or(call);
+        let debugger = &workspace.debugger;
+        let frames = debugger.stack(call, stop.thread, FRAMES).await;
+        let shown = frames.as_ref().map_or(0, |frames| shown_frame(workspace, frames, stop.reason));
+        let frame = frames.iter().flatten().nth(shown).cloned().unwrap_or_default();
+        let scope = Scope { thread: stop.thread, frame: shown };
+        let locals = debugger.locals(call, scope, MOST_LOCALS + 1).await;
+        let place = frame.file.as_deref().zip(frame.line);
+        Self {
+            reason: stop.reason,
+            description: describe(workspace, call, stop).await,
+            source: place
+                .map(|(file, line)| source(workspace, call, file, line))
+                .unwrap_or_default(),
+            locals: or_reason(locals.map(|locals| local_lines(&locals))),
+            stack: or_reason(frames.map(|frames| stack_lines(workspace, &frames, shown))),
+            output: output_tail(&debugger.announce(mark), OUTPUT_CHARS),
+            note: note(workspace, &frame),
+            function: frame.function.map(|name| shorten(&plain_name(&name), 2 * NAME_CHARS)),
+            file: frame.file,
+            line: frame.line,
+            thread_id: stop.thread,
+            frame: (shown > 0).then_some(shown),
+        }
+    }
+
+    pub fn headline(&self) -> String {
+        let name = self.file.as_ref().and_then(|file| file.file_name());
+        match (name.zip(self.line), &self.function) {
+            (Some((name, line)), _) => format!("Stopped at {}:{line}.", name.display()),
+            (None, Some(function)) => format!("Stopped in {}.", shorten(function, NAME_CHARS)),
+            (None, None) => "Stopped.".into(),
+        }
+    }
+}
+
+fn or_reason(text: Result<String>) -> String {
+    text.unwrap_or_else(|error| format!("[not available: {}]", shorten(&error.message, 200)))
+}
+
+pub fn is_users(workspace: &Workspace, frame: &Frame) -> bool {
+    frame.file.as_ref().is_some_and(|file| is_in_workspace(workspace, file))
+}
+
+/// Where the user asked to be, if there is source to show. Else their own innermost frame.
+fn shown_frame(workspace: &Workspace, frames: &[Frame], reason: StopReason) -> usize {
+    let has_source = |frame: &Frame| {
+        frame.file.as_ref().is_some_and(|file| file.is_absolute() && file.is_file())
+    };
+    let was_asked_for = matches!(reason, StopReason::Breakpoint | StopReason::Step);
+    if was_asked_for && frames.first().is_some_and(has_source) {
+        return 0;
+    }
+    let own = frames.iter().position(|frame| is_users(workspace, frame));
+    own.or_else(|| frames.iter().position(has_source)).unwrap_or(0)
+}
+
+async fn describe(workspace: &Workspace, call: &Call, stop: &Stop) -> String {
+    let breakpoints = workspace.debugger.breakpoints(call).await.unwrap_or_default();
+    let hit = breakpoints.into_iter().find(|point| stop.breakpoints.contains(&point.id));
+    let cause = hit.map(|point| {
+        let what = match point.spec.place {
+            Place::Line { .. } => "Hit the breakpoint".into(),
+            Place::Function(name) => format!("Hit the breakpoint on {name}"),
+            Place::Watch(expression) => format!("Watching {expression}"),
+        };
+        point.spec.condition.map_or(what.clone(), |condition| format!("{what} (if {condition})"))
+    });
+    let text = match (cause, stop.detail.clone(), stop.reason) {
+        (Some(cause), Some(detail), _) => format!("{cause}. {detail}"),
+        (Some(text), None, _) | (None, Some(text), _) => text,
+        (None, None, StopReason::Step) => "Step finished".into(),
+        (None, None, StopReason::Pause) => "Paused".into(),
+        (None, None, _) => "Stopped".into(),
+    };
+    shorten(&text, 300)
+}
+
+fn source(workspace: &Workspace, call: &Call, file: &Path, line: u32) -> String {
+    let document = file.is_absolute().then(|| workspace.documents.read(call, file).ok()).flatten();
+    let Some(document) = document else { return "[the source file can't be read]".into() };
+    let numbers = line.saturating_sub(2).max(1)..=(line + 1).min(document.line_count());
+    let lines = numbers.filter_map(|number| {
+        let marker = if number == line { '▶' } else { ' ' };
+        let text = shorten(document.line(number)?, if number == line { LINE_CHARS } else { 80 });
+        Some(format!("{marker} {number} │ {text}").trim_end().to_owned())
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn note(workspace: &Workspace, frame: &Frame) -> Option<String> {
+    let Some(file) = &frame.file else {
+        return Some("This code has no debug information, so no line or locals.".into());
+    };
+    let module = frame.module.as_ref().filter(|_| is_in_workspace(workspace, file))?;
+    is_newer(file, module)
+        .then(|| "This file changed after it was built, so the lines may not match.".into())
+}
+
+/// Long values give way to more names.
+fn local_lines(locals: &[Variable]) -> String {
+    let lines = |width: usize| -> Vec<String> {
+        let line = |local: &Variable| {
+            let value = if local.value.is_empty() { "{…}" } else { &local.value };
+            let kind = local.type_name.as_deref().map(plain_name);
+            let kind = kind.map(|kind| format!(" ({})", shorten(&kind, width / 2)));
+            let name = shorten(&local.name, NAME_CHARS);
+            format!("{name}{} = {}", kind.unwrap_or_default(), shorten(value, width))
+        };
+        locals.iter().take(MOST_LOCALS).map(line).collect()
+    };
+    let fitting = [LINE_CHARS, 90, 60]
+        .map(lines)
+        .into_iter()
+        .find(|lines| fitting_count(lines, LOCALS_CHARS) == lines.len());
+    let mut lines = fitting.unwrap_or_else(|| lines(40));
+    lines.truncate(fitting_count(&lines, LOCALS_CHARS));
+    if lines.len() < locals.len() {
+        lines.push("[more: list_local_variables]".into());
+    }
+    lines.join("\n")
+}
+
+fn fitting_count(lines: &[String], room: usize) -> usize {
+    let mut used = 0;
+    let fits = |line: &&String| {
+        used += line.chars().count() + 1;
+        used <= room
+    };
+    lines.iter().take_while(fits).count()
+}
+
+/// A run of library frames, or of one recursive call, takes one line.
+fn stack_lines(workspace: &Workspace, frames: &[Frame], shown: usize) -> String {
+    let is_own = |number: usize| number == shown || is_users(workspace, &frames[number]);
+    let place = |number: usize| (&frames[number].function, frames[number].line);
+    let numbers: Vec<usize> = (0..frames.len()).collect();
+    let runs = numbers.chunk_by(|&inner, &outer| match (is_own(inner), is_own(outer)) {
+        (true, true) => inner != shown && place(inner) == place(outer),
+        (inner, outer) => inner == outer,
+    });
+    let line = |run: &[usize]| {
+        // The outermost of a library's frames is the one that the user's code called.
+        let (first, last) = (run[0], run[run.len() - 1]);
+        let frame = &frames[last];
+        let numbers = if first == last { format!("#{first}") } else { format!("#{first}-{last}") };
+        let name = shorten(&plain_name(frame.function.as_deref().unwrap_or("?")), NAME_CHARS);
+        match (frame.file.as_ref().zip(frame.line), module_name(frame)) {
+            (Some((file, line)), _) if is_own(last) => {
+                format!("{numbers} {name} at {}:{line}", short_path(workspace, file))
+            }
+            (None, Some(module)) => format!("{numbers} {name} [{module}]"),
+            _ => format!("{numbers} {name} [library]"),
+        }
+    };
+    let mut lines: Vec<String> = runs.map(line).collect();
+    let kept = fitting_count(&lines, STACK_CHARS).clamp(2, STACK_LINES);
+    if lines.len() > kept || frames.len() == FRAMES {
+        lines.truncate(kept);
+        lines.push("[more: get_call_stack]".into());
+    }
+    lines.join("\n")
+}
