@@ -18,6 +18,7 @@ const DEBIAN_PACKAGES: &[(&str, &str)] = &[
     ("git", "/usr/bin/git"),
     ("curl", "/usr/bin/curl"),
     ("procps", "/bin/kill"),
+    ("iproute2", "/bin/ip"),
     ("googletest", "/usr/src/googletest/CMakeLists.txt"),
 ];
 

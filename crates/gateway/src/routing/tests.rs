@@ -1,1 +1,255 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
+use super::*;
+
+/// A disk on which exactly these folders are checkouts, and nothing else is a project.
+struct Checkouts(Vec<PathBuf>);
+
+impl Disk for Checkouts {
+    fn checkout_of(&self, path: &Path) -> Option<PathBuf> {
+        path.ancestors().find(|above| self.0.iter().any(|top| top == above)).map(Into::into)
+    }
+
+    fn project_around(&self, path: &Path) -> Option<PathBuf> {
+        self.checkout_of(path)
+    }
+}
+
+/// `/a+/b` is the two roots `/a` and `/b`.
+fn roots(text: &str) -> Vec<PathBuf> {
+    text.split('+').map(Into::into).collect()
+}
+
+/// Instances get the pids 1, 2 and so on. One that ends in `.sln` is Visual Studio's.
+fn instances(text: &str) -> Vec<Candidate> {
+    let instance = |(index, text): (usize, &str)| {
+        let solution = text.ends_with(".sln").then(|| PathBuf::from(text));
+        Candidate {
+            roots: solution
+                .as_ref()
+                .map_or_else(|| roots(text), |file| vec![file.parent().unwrap().into()]),
+            pid: Some(index as u32 + 1),
+            kind: if solution.is_some() {
+                InstanceKind::VisualStudio
+            } else {
+                InstanceKind::Headless
+            },
+            solution,
+            focus: None,
+        }
+    };
+    text.split_whitespace().enumerate().map(instance).collect()
+}
+
+fn outcome(route: Result<Route>) -> String {
+    match route {
+        Ok(Route { to: Candidate { pid: Some(pid), .. }, step }) => format!("{pid} by {step:?}"),
+        Ok(Route { to, step }) => format!("open {} by {step:?}", to.name()),
+        Err(error) => format!("{:?}", error.code),
+    }
+}
+
+/// `call` describes the call and its surroundings as `key=value` words.
+fn route(open: &str, call: &str) -> String {
+    let (mut query, mut remembered, mut checkouts) = (Query::default(), Vec::new(), Vec::new());
+    for (key, value) in call.split_whitespace().map(|word| word.split_once('=').unwrap()) {
+        match key {
+            "path" => query.argument = Some(Selector::Path(value.into())),
+            "pid" => query.argument = Some(Selector::Pid(value.parse().unwrap())),
+            "paths" => query.argument = Some(Selector::Roots(roots(value))),
+            "header" => query.header = Some(value.into()),
+            "bound" => {
+                query.binding =
+                    Some(value.parse().map_or(Binding::Roots(roots(value)), Binding::Pid))
+            }
+            "file" => query.files.push(value.into()),
+            "own" => query.own = Some(OwnWorkspace::Exactly(roots(value))),
+            "folder" => query.own = Some(OwnWorkspace::Around(value.into())),
+            "remembered" => remembered.push(roots(value)),
+            "checkout" => checkouts.push(value.into()),
+            _ => unreachable!("{key}"),
+        }
+    }
+    let world =
+        World { instances: &instances(open), remembered: &remembered, disk: &Checkouts(checkouts) };
+    outcome(world.route(&query))
+}
+
+#[track_caller]
+fn check(table: &[(&str, &str, &str)]) {
+    for (open, call, expected) in table {
+        assert_eq!(route(open, call), *expected, "with `{open}` open, for `{call}`");
+    }
+}
+
+#[test]
+fn the_first_step_that_applies_decides() {
+    check(&[
+        ("/a /b /c /d /e", "path=/a header=/b bound=/c own=/e", "1 by Argument"),
+        ("/a /b /c /d /e", "pid=4 header=/b", "4 by Argument"),
+        ("/a /b /c /d /e", "header=/b bound=/c own=/e", "2 by Header"),
+        ("/a /b /c /d /e", "bound=/c own=/e", "3 by Binding"),
+        ("/a /b /c /d /e", "bound=3", "3 by Binding"),
+        ("/a /b /c /d /e", "file=/d/x.c own=/e", "4 by File"),
+        ("/a /b /c /d /e", "file=/usr/include/x.h own=/e", "5 by Own"),
+        ("/a", "folder=/applications/chat", "1 by OnlyInstance"),
+        ("/a /b", "", "AmbiguousWorkspace"),
+        ("", "", "NoWorkspace"),
+    ]);
+}
+
+#[test]
+fn a_step_that_fails_never_falls_through() {
+    check(&[
+        ("/a", "path=/x own=/a", "NoWorkspace"),
+        ("/a", "pid=9 own=/a", "NoWorkspace"),
+        ("/a", "paths=/x+/y", "NoWorkspace"),
+        ("/a", "header=/x", "NoWorkspace"),
+        ("/a", "bound=/x", "NoWorkspace"),
+        ("/a", "bound=9", "NoWorkspace"),
+        ("/a+/b /a+/c /d", "header=/a bound=/d", "AmbiguousWorkspace"),
+    ]);
+}
+
+#[test]
+fn paths_match_by_whole_components_and_the_deepest_root_wins() {
+    check(&[
+        ("/p/app /p/app2", "header=/p/app2/src", "2 by Header"),
+        ("/p/app", "header=/p/app2/src", "NoWorkspace"),
+        ("/p /p/sub", "header=/p/sub/x", "2 by Header"),
+        ("/p /p/sub", "header=/p/subway", "1 by Header"),
+        ("/p/app", "path=/p", "NoWorkspace"),
+        ("/a+/b /a", "path=/a", "2 by Argument"),
+        ("/a+/b /a", "file=/a/x.c own=/a+/b", "1 by File"),
+    ]);
+}
+
+#[test]
+fn solutions_match_by_their_file_and_from_above() {
+    check(&[
+        ("/p/a.sln /p/b.sln", "header=/p/b.sln", "2 by Header"),
+        ("/p/a.sln /p/b.sln", "header=/p", "AmbiguousWorkspace"),
+        ("/p/build/a.sln /q/b.sln", "header=/p checkout=/p", "1 by Header"),
+        ("/p/x/a.sln /p/y/b.sln", "header=/p", "AmbiguousWorkspace"),
+        ("/p/tree/a.sln", "header=/p checkout=/p checkout=/p/tree", "open /p by Header"),
+    ]);
+}
+
+#[test]
+fn several_paths_mean_the_exact_instance_else_the_one_that_holds_most() {
+    check(&[
+        ("/a+/b /a+/c", "paths=/b+/a", "1 by Argument"),
+        ("/a+/b+/c /a+/b", "paths=/a+/b", "2 by Argument"),
+        ("/a+/b /a+/c", "paths=/a+/c+/d", "2 by Argument"),
+        ("/a+/b /a+/c", "paths=/a", "AmbiguousWorkspace"),
+    ]);
+    let mut open = instances("/a+/b /a+/c");
+    (open[0].focus, open[1].focus) = (Some(1), Some(2));
+    let world = World { instances: &open, remembered: &[], disk: &Checkouts(Vec::new()) };
+    assert_eq!(world.select(&Selector::Roots(roots("/a"))).unwrap().pid, Some(2));
+}
+
+#[test]
+fn a_workspace_opens_only_where_the_user_pointed() {
+    check(&[
+        ("", "own=/p/src checkout=/p", "open /p/src by Own"),
+        ("", "folder=/p/src checkout=/p", "open /p by Own"),
+        ("", "header=/p/src checkout=/p", "open /p by Header"),
+        ("", "path=/p checkout=/p", "NoWorkspace"),
+        ("", "file=/p/x.c checkout=/p", "NoWorkspace"),
+        ("", "remembered=/p", "NoWorkspace"),
+        ("", "path=/p/src remembered=/p", "open /p by Argument"),
+        ("", "paths=/b+/a remembered=/a+/b", "open /a + /b by Argument"),
+        ("/a", "file=/p/x.c remembered=/p", "open /p by File"),
+        ("/a", "bound=/p remembered=/p", "open /p by Binding"),
+        ("/p", "file=/p/sub/x.c remembered=/p/sub", "1 by File"),
+    ]);
+}
+
+#[test]
+fn files_never_cross_into_another_instance_or_checkout() {
+    check(&[
+        ("/a /b", "header=/a file=/b/x.c", "FileNotInSolution"),
+        ("/a /b", "file=/a/x.c file=/b/x.c", "FileNotInSolution"),
+        ("/p /p/sub", "header=/p file=/p/sub/x.c", "FileNotInSolution"),
+        ("/p", "file=/p/tree/x.c checkout=/p checkout=/p/tree", "FileNotInSolution"),
+        ("/p", "file=/q/x.c checkout=/p checkout=/q", "FileNotInSolution"),
+        ("/p", "header=/p/tree checkout=/p checkout=/p/tree", "open /p/tree by Header"),
+        ("/p/app", "file=/p/lib/x.h checkout=/p", "1 by OnlyInstance"),
+    ]);
+}
+
+fn any_path() -> impl Strategy<Value = PathBuf> {
+    let parts = prop::collection::vec(prop::sample::select(&["a", "ab", "b"][..]), 1..4);
+    parts.prop_map(|parts| format!("/{}", parts.join("/")).into())
+}
+
+fn any_instances() -> impl Strategy<Value = Vec<Candidate>> {
+    let sets = prop::collection::btree_set(prop::collection::btree_set(any_path(), 1..3), 0..5);
+    sets.prop_map(|sets| {
+        let instance = |(roots, pid)| Candidate {
+            pid: Some(pid),
+            ..Candidate::unopened(Vec::from_iter(roots))
+        };
+        sets.into_iter().zip(1..).map(instance).collect()
+    })
+}
+
+fn any_query() -> impl Strategy<Value = Query> {
+    let selector = prop_oneof![
+        any_path().prop_map(Selector::Path),
+        prop::collection::vec(any_path(), 1..3).prop_map(Selector::Roots),
+    ];
+    let sometimes = || prop::option::weighted(0.3, any_path());
+    (
+        prop::option::weighted(0.3, selector),
+        sometimes(),
+        prop::collection::vec(any_path(), 0..3),
+        sometimes(),
+    )
+        .prop_map(|(argument, header, files, folder)| Query {
+            argument,
+            header,
+            binding: None,
+            files,
+            own: folder.map(OwnWorkspace::Around),
+        })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_order_in_which_instances_opened_never_matters(open in any_instances(), query in any_query(), tops in prop::collection::vec(any_path(), 0..3)) {
+        let disk = Checkouts(tops);
+        let reversed: Vec<_> = open.iter().rev().cloned().collect();
+        let [one, other] = [&open, &reversed].map(|instances| outcome(World { instances, remembered: &[], disk: &disk }.route(&query)));
+        prop_assert_eq!(one, other);
+    }
+
+    #[test]
+    fn a_header_leads_to_the_deepest_root_above_it_in_its_own_checkout(open in any_instances(), header in any_path(), tops in prop::collection::vec(any_path(), 0..3)) {
+        let disk = Checkouts(tops);
+        let query = Query { header: Some(header.clone()), ..Query::default() };
+        let route = World { instances: &open, remembered: &[], disk: &disk }.route(&query);
+        let mut above = header.ancestors().take_while(|above| disk.checkout_of(above) == disk.checkout_of(&header));
+        let deepest = above.find(|above| open.iter().any(|one| one.roots.iter().any(|root| root == above)));
+        match (route, deepest) {
+            (Ok(route), Some(root)) => prop_assert!(route.to.pid.is_some() && route.to.roots.contains(&root.into())),
+            (Ok(route), None) => prop_assert_eq!(route.to, Candidate::unopened(Vec::from_iter(disk.checkout_of(&header)))),
+            (Err(error), Some(_)) => prop_assert_eq!(error.code, Code::AmbiguousWorkspace),
+            (Err(error), None) => prop_assert_eq!((error.code, disk.checkout_of(&header)), (Code::NoWorkspace, None)),
+        }
+    }
+
+    #[test]
+    fn a_file_in_a_checkout_is_only_ever_served_from_that_checkout(open in any_instances(), query in any_query(), tops in prop::collection::vec(any_path(), 0..3)) {
+        let disk = Checkouts(tops);
+        if let Ok(route) = (World { instances: &open, remembered: &[], disk: &disk }).route(&query) {
+            for checkout in query.files.iter().filter_map(|file| disk.checkout_of(file)) {
+                prop_assert!(route.to.roots.iter().any(|root| disk.checkout_of(root).as_ref() == Some(&checkout)));
+            }
+        }
+    }
+}

@@ -1,11 +1,22 @@
 //! The relay, the gateway and the host as processes: protocol, routing, access and lifetime.
 
+mod access;
+mod agents;
 mod commands;
+mod conformance;
+mod lifetime;
+mod long_calls;
+mod model_stand_in;
+mod opening;
 mod protocol;
+mod routing;
+mod upgrade;
+
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Project, Sandbox};
+use crate::support::{Client, Finished, Outcome, Project, Sandbox};
 
 /// A project whose one symbol shows which workspace answered.
 fn marked(sandbox: &Sandbox, name: &str) -> Project {
@@ -24,4 +35,47 @@ fn assert_from(outcome: &Outcome, project: &Project) {
         "not from {}: {text}",
         project.path("")
     );
+}
+
+/// The roots of each open instance, sorted.
+fn open_roots(sandbox: &Sandbox) -> Vec<String> {
+    let instances = sandbox.status()["instances"].take();
+    let mut roots: Vec<String> = serde_json::from_value::<Vec<Value>>(instances)
+        .unwrap()
+        .iter()
+        .map(|instance| {
+            serde_json::from_value::<Vec<String>>(instance["roots"].clone()).unwrap().join("+")
+        })
+        .collect();
+    roots.sort();
+    roots
+}
+
+/// Runs the calling test in a network namespace of its own, which has loopback and nothing else.
+fn with_private_network(test: impl FnOnce()) {
+    const INSIDE: &str = "E2E_PRIVATE_NETWORK";
+    if std::env::var_os(INSIDE).is_some() {
+        return test();
+    }
+    let mut command = Command::new("unshare");
+    command.args([
+        "--map-root-user",
+        "--net",
+        "sh",
+        "-c",
+        "ip link set lo up && exec \"$@\"",
+        "sh",
+    ]);
+    command
+        .arg(std::env::current_exe().unwrap())
+        .args(["--exact", std::thread::current().name().unwrap()]);
+    let Finished { code, stdout, stderr } = Finished::of(command.env(INSIDE, "1"));
+    assert!(code == 0 && stdout.contains(" 1 passed"), "{stdout}{stderr}");
+}
+
+/// A relay that starts outside any project, as a desktop application's does.
+fn homeless_relay(sandbox: &Sandbox, arguments: &[&str]) -> Client {
+    let mut command = sandbox.command(&["stdio"]);
+    command.args(arguments).current_dir("/");
+    Client::start(command)
 }
