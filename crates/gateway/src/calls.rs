@@ -13,7 +13,8 @@ use idegate_wire::{Binding, Request, Session, ToolCall, ToolRun};
 use parking_lot::Mutex;
 
 use crate::Gateway;
-use crate::routing::{Candidate, OwnWorkspace, Query, Route, Selector, Step};
+use crate::routing::{Candidate, OwnWorkspace, Query, Route, Selector, Step, World};
+use crate::workspaces::existing_folder;
 
 /// Arguments may be megabytes of a program's input, which would push the rest out of the log.
 const MAX_LOGGED_ARGUMENT_CHARS: usize = 100_000;
@@ -33,9 +34,10 @@ pub struct Caller {
 impl Caller {
     /// Resolves the path of a workspace, which may be relative only for a caller with a folder.
     pub fn path(&self, written: &str, source: &str) -> Result<PathBuf> {
-        let path =
-            self.folder.as_deref().unwrap_or(Path::new("")).join(paths::from_text(written.trim()));
-        if path.is_relative() {
+        let given = paths::from_text(written.trim());
+        let path = self.folder.as_deref().unwrap_or(Path::new("")).join(&given);
+        // A project's bare name would otherwise pass for a path inside the caller's own.
+        if given.is_relative() && !(path.is_absolute() && path.exists()) {
             let message = format!(
                 "{source} is `{}`, which is not an absolute path.",
                 text::shorten(written, 200)
@@ -47,7 +49,12 @@ impl Caller {
     }
 
     pub fn selector(&self, arguments: &Arguments) -> Result<Option<Selector>> {
-        if let Some(written) = arguments.text("workspace").or(arguments.text("workspacePath")) {
+        let (one, other) = (arguments.text("workspace"), arguments.text("workspacePath"));
+        if one.zip(other).is_some_and(|(one, other)| one != other) {
+            return Err(Error::invalid_arguments("`workspace` and `workspacePath` differ.")
+                .hint("Pass one."));
+        }
+        if let Some(written) = one.or(other) {
             return match written.trim().parse() {
                 Ok(pid) => Ok(Some(Selector::Pid(pid))),
                 Err(_) => Ok(Some(Selector::Path(self.path(written, "`workspace`")?))),
@@ -120,7 +127,7 @@ impl Gateway {
         let (arguments, ignored) = Arguments::read(tool, &logged.call.arguments)?;
         self.ready().await;
         let mut reply = match self.run_instance_tool(tool.name, &arguments, caller).await {
-            Some(reply) => reply?.render(None),
+            Some(reply) => reply?,
             None => self.forward(caller, tool, arguments, logged, progress).await?,
         };
         ignored.inspect(|hint| reply.add_hint(hint));
@@ -135,7 +142,7 @@ impl Gateway {
         logged: &mut Logged<'_>,
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Rendered> {
-        let mut route = self.route(caller, &arguments)?;
+        let (mut route, caveat) = self.route(caller, &arguments)?;
         let mut run = ToolRun {
             tool: tool.name.into(),
             arguments,
@@ -159,7 +166,8 @@ impl Gateway {
                 host.link.request::<Rendered>(Request::Run(run.clone()), progress).await
             {
                 let mut reply = reply?;
-                route_hint(caller, &route, host.instance.pid).inspect(|hint| reply.add_hint(hint));
+                let hints = route_hint(caller, &route, host.instance.pid).into_iter().chain(caveat);
+                hints.for_each(|hint| reply.add_hint(&hint));
                 return Ok(reply);
             }
             if seat.is_vacated().await {
@@ -174,7 +182,12 @@ impl Gateway {
             .hint("The next call opens the workspace again."))
     }
 
-    fn route(&self, caller: &Caller, arguments: &Arguments) -> Result<Route> {
+    /// Also gives what the caller may not expect about that route.
+    pub(crate) fn route(
+        &self,
+        caller: &Caller,
+        arguments: &Arguments,
+    ) -> Result<(Route, Option<String>)> {
         let files = arguments.text("file").into_iter().chain(arguments.list("files"));
         let (absolute, relative): (Vec<_>, Vec<_>) =
             files.map(paths::from_text).partition(|file| file.is_absolute());
@@ -199,7 +212,9 @@ impl Gateway {
                 .map(|file| paths::resolve(&file))
                 .collect();
             world.check_files(&route.to, &existing)?;
-            Ok(route)
+            route.to.roots.iter().try_for_each(|root| existing_folder(root).map(drop))?;
+            let caveat = caveat(world, &query, &route)?;
+            Ok((route, caveat))
         })
     }
 
@@ -213,6 +228,31 @@ impl Gateway {
             *session = Session::bound_to(instance.roots, pid);
         }
     }
+}
+
+fn caveat(world: &World<'_>, query: &Query, route: &Route) -> Result<Option<String>> {
+    let named = match (&query.argument, route.step) {
+        (Some(Selector::Path(path)), _) => Some(path),
+        (None, Step::File) => {
+            let own = query.own.as_ref().and_then(|own| world.own(own).ok()?);
+            let other = own.filter(|own| own.roots != route.to.roots);
+            return Ok(other.map(|own| {
+                format!(
+                    "That file is served by {}; other calls go to {}.",
+                    route.to.name(),
+                    own.name()
+                )
+            }));
+        }
+        _ => query.header.as_ref(),
+    };
+    let Some(missing) = named.filter(|path| !path.exists()) else { return Ok(None) };
+    // A worktree that was removed must not give way to the checkout around it.
+    let mut roots = world.remembered.iter().flatten();
+    roots.try_for_each(|root| {
+        if missing.starts_with(root) { existing_folder(root).map(drop) } else { Ok(()) }
+    })?;
+    Ok(Some(format!("{} does not exist; answered from {}.", missing.display(), route.to.name())))
 }
 
 /// What to tell a caller whose call didn't itself say where it should go.

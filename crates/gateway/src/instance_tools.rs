@@ -1,6 +1,7 @@
 //! The tools that the gateway answers itself. None is ever refused for want of a route.
 
 use idegate_model::catalogue::{Arguments, Effect, Kind, Parameter, ToolSpec};
+use idegate_model::reply::Rendered;
 use idegate_model::{Error, Reply, Result};
 use idegate_wire::{Instance, Session};
 use serde_json::json;
@@ -40,10 +41,11 @@ impl Gateway {
         name: &str,
         arguments: &Arguments,
         caller: &Caller,
-    ) -> Option<Result<Reply>> {
+    ) -> Option<Result<Rendered>> {
+        let render = |reply: Reply| reply.render(None);
         Some(match name {
-            _ if name == LIST.name => self.list_instances(caller).await,
-            _ if name == SELECT.name => self.select_instance(arguments, caller).await,
+            _ if name == LIST.name => self.list_instances(caller).await.map(render),
+            _ if name == SELECT.name => self.select_instance(arguments, caller).await.map(render),
             _ if name == OPEN.name => self.open_workspace(arguments, caller).await,
             _ => return None,
         })
@@ -87,14 +89,23 @@ impl Gateway {
         }))
     }
 
-    async fn open_workspace(&self, arguments: &Arguments, caller: &Caller) -> Result<Reply> {
+    async fn open_workspace(&self, arguments: &Arguments, caller: &Caller) -> Result<Rendered> {
         let root =
             existing_folder(&caller.path(arguments.text("path").unwrap_or_default(), "`path`")?)?;
         let (seat, host) = self.workspaces.open(&[root], caller.environment.as_ref()).await?;
         seat.touch();
-        Reply::json(
-            &host.report().await.map_or_else(|| host.instance.clone(), |report| report.instance),
-        )
+        let instance =
+            host.report().await.map_or_else(|| host.instance.clone(), |report| report.instance);
+        let mut reply = Reply::json(&instance)?.render(None);
+        match self.route(caller, &Arguments::default()) {
+            Ok((usual, _)) if usual.to.roots == seat.roots => {}
+            Ok((usual, _)) => reply.add_hint(&format!(
+                "Calls still go to {}, unless they pass this folder as `workspace`.",
+                usual.to.name()
+            )),
+            Err(_) => reply.add_hint("To use it, pass this folder as `workspace`."),
+        }
+        Ok(reply)
     }
 
     pub(crate) async fn open_own_workspace(&self, caller: &Caller) {

@@ -189,7 +189,9 @@ impl Gateway {
             for seat in &seats {
                 if attended.contains(&seat.roots) {
                     seat.touch();
-                } else if is_abandoned(seat, idle.workspace).await {
+                }
+                if let Some(reason) = reason_to_close(seat, idle.workspace).await {
+                    log::info!("closing {}: {reason}", seat.candidate().name());
                     self.workspaces.dismiss(seat).await;
                 }
             }
@@ -202,21 +204,18 @@ impl Gateway {
     }
 }
 
-async fn is_abandoned(seat: &Seat, limit: Duration) -> bool {
-    // Worktrees come and go.
+async fn reason_to_close(seat: &Seat, limit: Duration) -> Option<&'static str> {
     if !seat.roots.iter().any(|root| root.exists()) {
-        return true;
+        return Some("it no longer exists");
     }
-    let is_idle = || seat.idle_time().is_some_and(|idle| idle >= limit);
-    let Some(host) = seat.live_host().filter(|_| is_idle()) else { return is_idle() };
-    let report = host.report().await;
-    if report.is_some_and(|report| {
-        report.building || report.instance.debugger_state == DebuggerState::Running
-    }) {
+    let is_idle = || seat.idle_time().is_some_and(|idle| idle >= limit.max(HOUSEKEEPING_INTERVAL));
+    if let Some(host) = seat.live_host().filter(|_| is_idle())
+        && let Some(report) = host.report().await
+        && (report.building || report.instance.debugger_state == DebuggerState::Running)
+    {
         seat.touch();
-        return false;
     }
-    is_idle()
+    is_idle().then_some("it is idle")
 }
 
 /// `None` when another gateway holds the lock and is listening.

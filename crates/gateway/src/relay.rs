@@ -1,5 +1,6 @@
 //! `idegate stdio`: MCP on the standard streams, with each call passed to the gateway.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use idegate_model::reply::Rendered;
@@ -33,7 +34,7 @@ pub async fn run_relay(
 ) -> Result<()> {
     let catalogue = Arc::new(catalogue);
     let relay = Arc::new(Relay {
-        dialer: Dialer::new(home)?,
+        dialer: Dialer::new(home),
         catalogue: Arc::clone(&catalogue),
         hello,
         client,
@@ -57,6 +58,9 @@ impl Relay {
             return Ok(link.clone());
         }
         let connection = self.dialer.connect_to_newest().await?;
+        connection
+            .token_warning()
+            .inspect(|warning| drop(writeln!(std::io::stderr(), "{warning}")));
         let session = Some(self.session.lock().clone());
         connection.link.notify(Notice::Client(ClientHello { session, ..self.hello.clone() }));
         tokio::spawn(Arc::clone(self).listen(connection.inbox));
@@ -68,7 +72,10 @@ impl Relay {
         while let Some(incoming) = inbox.next().await {
             match incoming {
                 Incoming::Notice(Notice::Session(session)) => *self.session.lock() = session,
-                Incoming::Notice(Notice::Goodbye) => was_stopped = true,
+                Incoming::Notice(Notice::Goodbye) => {
+                    was_stopped = true;
+                    self.dialer.forget_gateway();
+                }
                 _ => {}
             }
         }

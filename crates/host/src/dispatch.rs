@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use idegate_model::call::UNBOUNDED;
-use idegate_model::catalogue::Parameter;
+use idegate_model::catalogue::{Effect, Parameter};
 use idegate_model::reply::Rendered;
 use idegate_model::{Call, Code, Error, Result, Settings};
 use idegate_wire::{Responder, ToolRun};
@@ -27,7 +27,11 @@ async fn supervise(host: Arc<Host>, run: ToolRun, responder: &Responder) -> Resu
             let message = format!("This workspace is served by an idegate without {}.", run.tool);
             Error::new(Code::VersionMismatch, message).hint("Run `idegate stop`, then call again.")
         })?;
-    let settings = host.settings.current()?;
+    let settings = match tool.spec.effect {
+        // A wrong setting must not keep anyone from ending a build or a program.
+        Effect::Destructive => host.settings.current_or_last(),
+        _ => host.settings.current()?,
+    };
     let time = time_allowed(&run, &settings);
     let environment = run.environment.unwrap_or_else(|| Arc::clone(&host.environment));
     let call = Call::new(settings, environment, time);

@@ -64,7 +64,7 @@ pub async fn run_headless(home: Home, roots: Vec<PathBuf>) -> Result<()> {
 
 impl Host {
     async fn serve(self: &Arc<Self>, home: &Home) -> Result<()> {
-        let dialer = Dialer::new(home.clone())?;
+        let dialer = Dialer::new(home.clone());
         let mut failures = 0;
         // A home that has been removed is not brought back.
         while home.run.exists() {

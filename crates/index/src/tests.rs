@@ -15,7 +15,11 @@ impl Documents for Numbered {
     async fn snapshot(&self, _: &Call) -> Result<Answer<Snapshot>> {
         let mut files: Vec<PathBuf> = (0..100).map(|n| format!("/{n}.cc").into()).collect();
         files.sort();
-        Ok(Answer::complete(Snapshot { revision: Revision(1), files: Arc::new(files) }))
+        Ok(Answer::complete(Snapshot {
+            revision: Revision(1),
+            files: Arc::new(files),
+            clones: Vec::new(),
+        }))
     }
 
     fn changes_since(&self, _: Revision) -> Changes {

@@ -97,6 +97,8 @@ pub struct Snapshot {
     pub revision: Revision,
     /// Every file under the roots that is neither ignored nor excluded, sorted.
     pub files: Arc<Vec<PathBuf>>,
+    /// Separate clones under the roots. Each is a workspace of its own, so its files are left out.
+    pub clones: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Everything that depends on the platform: paths, text encodings, framing, local sockets and
 //! owned child processes. It knows nothing of workspaces, tools or languages.
 
+pub mod checkout;
 pub mod environment;
 pub mod executables;
 pub mod files;

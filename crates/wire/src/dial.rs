@@ -58,6 +58,14 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// What to tell a user whose token this gateway doesn't require.
+    pub fn token_warning(&self) -> Option<&'static str> {
+        let token = HttpOptions::from_environment().ok()?.token?;
+        (Some(token) != self.gateway.http.token).then_some(
+            "The gateway was started without this IDEGATE_TOKEN. Run `idegate stop` to apply it.",
+        )
+    }
+
     /// Fails unless this process and the gateway understand each other.
     pub fn compatible(self) -> Result<Self> {
         let Welcome { protocol, build, pid, .. } = &self.gateway;
@@ -88,13 +96,18 @@ pub enum Reach {
 #[derive(Debug)]
 pub struct Dialer {
     home: Home,
-    /// This process's own until it has met a gateway, and that gateway's afterwards.
-    http: Mutex<HttpOptions>,
+    /// Those of the gateway that this process met last.
+    inherited: Mutex<Option<HttpOptions>>,
 }
 
 impl Dialer {
-    pub fn new(home: Home) -> Result<Self> {
-        Ok(Self { home, http: Mutex::new(HttpOptions::from_environment()?) })
+    pub fn new(home: Home) -> Self {
+        Self { home, inherited: Mutex::default() }
+    }
+
+    /// A gateway that was stopped on purpose passes nothing on to the next.
+    pub fn forget_gateway(&self) {
+        self.inherited.lock().take();
     }
 
     /// Starts nothing.
@@ -113,7 +126,7 @@ impl Dialer {
             Ok(_) => return Ok(Reach::Absent),
             Err(_) => return Ok(Reach::Hung { pid: socket::peer_process(&stream) }),
         };
-        *self.http.lock() = gateway.http.clone();
+        *self.inherited.lock() = Some(gateway.http.clone());
         let (link, inbox) = Link::start(stream);
         Ok(Reach::Connected(Connection { link, inbox, gateway }))
     }
@@ -161,7 +174,8 @@ impl Dialer {
     }
 
     fn start_gateway(&self) -> Result<Child> {
-        let HttpOptions { port, token } = self.http.lock().clone();
+        let HttpOptions { port, token } =
+            self.inherited.lock().clone().map_or_else(HttpOptions::from_environment, Ok)?;
         let mut environment = Environment::current().shareable();
         self.home.export(&mut environment);
         environment.set(PORT_VARIABLE, port.to_string());

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use idegate_system::files;
@@ -15,17 +16,22 @@ use serde::de::DeserializeOwned;
 
 /// Many clients never end their sessions.
 const MAX_AGE: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+const SESSIONS_BETWEEN_SWEEPS: usize = 1_000;
 const PROTOCOL_PART: &str = "protocol";
 const ROUTING_PART: &str = "routing";
 
 pub struct Sessions {
     folder: PathBuf,
+    stored: AtomicUsize,
 }
 
 impl Sessions {
     pub fn open(home: &Home) -> Self {
-        let sessions = Self { folder: home.run.join("sessions") };
-        let files = fs::read_dir(&sessions.folder).into_iter().flatten().flatten();
+        Self { folder: home.run.join("sessions"), stored: AtomicUsize::default() }
+    }
+
+    fn remove_abandoned(&self) {
+        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         for file in files.map(|entry| entry.path()) {
             let age = |part| {
                 fs::metadata(file.with_extension(part)).ok()?.modified().ok()?.elapsed().ok()
@@ -35,7 +41,6 @@ impl Sessions {
                 let _ = fs::remove_file(&file);
             }
         }
-        sessions
     }
 
     pub fn routing(&self, id: &str) -> Option<Session> {
@@ -69,6 +74,9 @@ impl SessionStore for Sessions {
     }
 
     async fn store(&self, id: &str, state: &SessionState) -> Result<(), SessionStoreError> {
+        if self.stored.fetch_add(1, Ordering::Relaxed).is_multiple_of(SESSIONS_BETWEEN_SWEEPS) {
+            self.remove_abandoned();
+        }
         Ok(self.write(id, PROTOCOL_PART, state)?)
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use idegate_model::language::is_project_file;
 use idegate_model::settings::WORKSPACE_SETTINGS_FILE;
+use idegate_system::checkout::Checkout;
 use idegate_system::{home, paths};
 
 use super::Disk;
@@ -35,7 +36,7 @@ impl Disk for RealDisk {
     fn checkout_of(&self, path: &Path) -> Option<PathBuf> {
         let mut folders = path.ancestors().take_while(|folder| !self.is_catch_all(folder));
         folders
-            .find(|folder| is_checkout_top(folder))
+            .find(|folder| Checkout::at(folder).is_some_and(|kind| kind != Checkout::Submodule))
             .filter(|top| !top.starts_with(&self.cache))
             .map(Into::into)
     }
@@ -55,20 +56,6 @@ impl Disk for RealDisk {
             .or(checkout)
             .or_else(|| has_project_files(folder).then(|| folder.into()))
     }
-}
-
-/// A worktree and a submodule both have a `.git` file that names their git folder. A worktree's
-/// has a `commondir`; a submodule's lies under its parent's `modules`.
-fn is_checkout_top(folder: &Path) -> bool {
-    let marker = folder.join(".git");
-    let Ok(metadata) = fs::metadata(&marker) else { return false };
-    if metadata.is_dir() {
-        return true;
-    }
-    let link = fs::read_to_string(&marker).unwrap_or_default();
-    let git_folder = Path::new(link.trim().trim_start_matches("gitdir:").trim());
-    folder.join(git_folder).join("commondir").exists()
-        || !git_folder.iter().any(|part| part == "modules")
 }
 
 fn has_project_files(folder: &Path) -> bool {

@@ -127,15 +127,15 @@ impl World<'_> {
     pub(super) fn other_owner(&self, chosen: &Candidate, file: &Path) -> Option<String> {
         let checkout = self.disk.checkout_of(file);
         let depth = |candidate: &Candidate| holding_depth(candidate, file, checkout.as_deref());
-        let own_depth = depth(chosen);
-        if let Some(deeper) =
-            best(self.instances, |other| depth(other).filter(|&d| Some(d) > own_depth)).first()
-        {
-            return Some(format!("the workspace {}", deeper.name()));
+        if depth(chosen).is_some() {
+            return None;
+        }
+        if let Some(holder) = best(self.instances, depth).first() {
+            return Some(format!("the workspace {}", holder.name()));
         }
         let is_own_checkout =
             || chosen.roots.iter().any(|root| self.disk.checkout_of(root) == checkout);
-        let foreign = checkout.as_ref().filter(|_| own_depth.is_none() && !is_own_checkout())?;
+        let foreign = checkout.as_ref().filter(|_| !is_own_checkout())?;
         Some(format!("the checkout {}", foreign.display()))
     }
 }

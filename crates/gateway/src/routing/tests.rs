@@ -172,7 +172,7 @@ fn files_never_cross_into_another_instance_or_checkout() {
     check(&[
         ("/a /b", "header=/a file=/b/x.c", "FileNotInSolution"),
         ("/a /b", "file=/a/x.c file=/b/x.c", "FileNotInSolution"),
-        ("/p /p/sub", "header=/p file=/p/sub/x.c", "FileNotInSolution"),
+        ("/p /p/sub", "header=/p file=/p/sub/x.c", "1 by Header"),
         ("/p", "file=/p/tree/x.c checkout=/p checkout=/p/tree", "FileNotInSolution"),
         ("/p", "file=/q/x.c checkout=/p checkout=/q", "FileNotInSolution"),
         ("/p", "header=/p/tree checkout=/p checkout=/p/tree", "open /p/tree by Header"),

@@ -67,6 +67,8 @@ pub struct HostRecord {
     pub roots: Vec<PathBuf>,
     /// It was opened with `idegate open`, and so doesn't leave when idle.
     pub kept_open: bool,
+    /// `None` until the host has registered.
+    pub pid: Option<u32>,
 }
 
 impl HostRecord {

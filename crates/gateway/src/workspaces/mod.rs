@@ -87,7 +87,7 @@ impl Workspaces {
         roots.iter().try_for_each(|root| existing_folder(root).map(drop))?;
         let seat = Seat::new(
             self.home.clone(),
-            memory::HostRecord { roots: roots.to_vec(), kept_open: false },
+            memory::HostRecord { roots: roots.to_vec(), kept_open: false, pid: None },
         );
         seats.push(Arc::clone(&seat));
         self.remembered.lock().add(roots);

@@ -51,6 +51,7 @@ pub struct Seat {
 #[derive(Debug)]
 struct State {
     kept_open: bool,
+    pid: Option<u32>,
     /// For starting the host again after a crash.
     opener: Option<Arc<Environment>>,
     calls: usize,
@@ -68,9 +69,9 @@ impl Drop for InUse {
 }
 
 impl Seat {
-    pub(super) fn new(home: Home, HostRecord { roots, kept_open }: HostRecord) -> Arc<Self> {
+    pub(super) fn new(home: Home, HostRecord { roots, kept_open, pid }: HostRecord) -> Arc<Self> {
         let state =
-            Mutex::new(State { kept_open, opener: None, calls: 0, last_used: Instant::now() });
+            Mutex::new(State { kept_open, pid, opener: None, calls: 0, last_used: Instant::now() });
         Arc::new(Self { roots, home, host: watch::Sender::default(), vacated: false.into(), state })
     }
 
@@ -91,6 +92,8 @@ impl Seat {
     }
 
     pub fn occupy(&self, host: Arc<Host>) {
+        self.state.lock().pid = Some(host.instance.pid);
+        self.save_record();
         self.host.send_replace(Some(host));
     }
 
@@ -157,6 +160,7 @@ impl Seat {
                 continue;
             }
             self.roots.iter().try_for_each(|root| super::existing_folder(root).map(drop))?;
+            self.state.lock().pid = None;
             self.save_record();
             let child = self.spawn_host().map_err(|error| self.failure(&format!("{error}.")))?;
             tokio::select! {
@@ -182,8 +186,8 @@ impl Seat {
     }
 
     fn save_record(&self) {
-        HostRecord { roots: self.roots.clone(), kept_open: self.state.lock().kept_open }
-            .save(&self.home);
+        let State { kept_open, pid, .. } = *self.state.lock();
+        HostRecord { roots: self.roots.clone(), kept_open, pid }.save(&self.home);
     }
 
     fn failure(&self, reason: &str) -> Error {
@@ -202,16 +206,22 @@ impl Seat {
         if std::mem::replace(&mut *vacated, true) {
             return;
         }
-        HostRecord::remove(&self.home, &self.roots);
-        let Some(host) = self.live_host() else { return };
-        host.link.notify(Notice::Goodbye);
-        let exit = async {
-            while process::is_alive(host.instance.pid) {
-                sleep(POLL).await;
+        let pid = self.state.lock().pid.filter(|_| memory::is_served(&self.home, &self.roots));
+        if let Some(pid) = pid {
+            let exit = || {
+                timeout(EXIT_PATIENCE, async move {
+                    while process::is_alive(pid) {
+                        sleep(POLL).await;
+                    }
+                })
+            };
+            // One that holds its lock and has no link is hung.
+            let host = self.live_host().inspect(|host| host.link.notify(Notice::Goodbye));
+            if host.is_none() || exit().await.is_err() {
+                process::kill(pid);
+                let _ = exit().await;
             }
-        };
-        if timeout(EXIT_PATIENCE, exit).await.is_err() {
-            process::kill(host.instance.pid);
         }
+        HostRecord::remove(&self.home, &self.roots);
     }
 }

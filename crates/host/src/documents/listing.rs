@@ -7,17 +7,16 @@ use std::io;
 use std::path::Path;
 
 use idegate_model::documents::MAX_SOURCE_BYTES;
+use idegate_system::checkout::Checkout;
 use idegate_system::files::{self, Stamp};
-
-use super::rules;
 
 const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
 #[derive(Default)]
 pub struct Listing {
     pub entries: HashMap<OsString, DirEntry>,
-    /// The ignore files of the checkout around it don't apply here.
-    pub is_submodule: bool,
+    /// Set where it is the top of a checkout that the user did not point at.
+    pub checkout: Option<Checkout>,
 }
 
 impl Listing {
@@ -26,18 +25,18 @@ impl Listing {
         let entries = fs::read_dir(folder)?.map(|entry| entry.map(|e| (e.file_name(), e)));
         let mut entries = entries.collect::<io::Result<HashMap<_, _>>>()?;
         let has = |name| entries.contains_key(OsStr::new(name));
-        let is_checkout = has(".git") && !was_chosen;
+        let checkout = (has(".git") && !was_chosen).then(|| Checkout::at(folder)).flatten();
         let is_configured = has("CMakeCache.txt");
         // A build in the source folder must not hide the sources.
         let is_build_folder = is_configured && !has("CMakeLists.txt") && !was_chosen;
-        if is_build_folder || is_checkout && !rules::is_submodule(folder) {
-            return Ok(Self::default());
+        if is_build_folder || checkout.is_some_and(|kind| kind != Checkout::Submodule) {
+            return Ok(Self { checkout, ..Self::default() });
         }
         for name in VERSION_CONTROL_FOLDERS.into_iter().chain(is_configured.then_some("CMakeFiles"))
         {
             entries.remove(OsStr::new(name));
         }
-        Ok(Self { entries, is_submodule: is_checkout })
+        Ok(Self { entries, checkout })
     }
 }
 

@@ -55,7 +55,10 @@ impl Documents for DiskDocuments {
         let barrier = tokio::task::spawn_blocking(move || {
             let changes = tree.refresh(&settings);
             let revision = journal.lock().record(changes);
-            Answer { value: Snapshot { revision, files: tree.files() }, gaps: tree.gaps() }
+            Answer {
+                value: Snapshot { revision, files: tree.files(), clones: tree.clones() },
+                gaps: tree.gaps(),
+            }
         });
         call.wait_for(AWAITED, barrier).await?.map_err(Error::internal)
     }

@@ -1,10 +1,9 @@
-//! What git would leave out: ignored files, and other checkouts.
+//! What git would leave out by its ignore files.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use idegate_system::{paths, text};
+use idegate_system::text;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 /// The text of an ignore file, with the folder that its patterns start from.
@@ -16,7 +15,7 @@ pub struct IgnoreFile {
 
 impl IgnoreFile {
     pub fn read(base: &Path, file: &Path) -> Option<Self> {
-        Some(Self { base: base.to_owned(), text: read_text(file)? })
+        Some(Self { base: base.to_owned(), text: text::read(file)? })
     }
 
     /// The files outside `root`'s own tree that apply to it, weakest first.
@@ -63,27 +62,4 @@ impl Rules {
         });
         verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|v| v.is_ignore())
     }
-}
-
-/// Whether a folder that has a `.git` belongs to the checkout around it.
-pub fn is_submodule(folder: &Path) -> bool {
-    if let Some(link) = read_text(&folder.join(".git")) {
-        let store = paths::from_text(link.trim_start_matches("gitdir:").trim());
-        let is_worktree = store.parent().is_some_and(|parent| parent.ends_with("worktrees"));
-        if !is_worktree && store.iter().any(|part| part == "modules") {
-            return true;
-        }
-    }
-    folder.ancestors().skip(1).any(|top| {
-        let modules = read_text(&top.join(".gitmodules")).unwrap_or_default();
-        let mut entries = modules.lines().filter_map(|line| line.split_once('='));
-        entries.any(|(key, value)| {
-            key.trim() == "path" && top.join(value.trim().trim_matches('"')) == folder
-        })
-    })
-}
-
-fn read_text(file: &Path) -> Option<String> {
-    let bytes = file.is_file().then(|| fs::read(file).ok())??;
-    Some(text::decode(bytes, None).0)
 }

@@ -9,6 +9,7 @@ use std::sync::{Arc, Weak};
 
 use idegate_model::documents::Changes;
 use idegate_model::{Cause, Gaps, Settings};
+use idegate_system::checkout::Checkout;
 use idegate_system::paths;
 use idegate_system::watch::{self, Watch, Watcher};
 
@@ -32,6 +33,7 @@ pub struct Tree {
     /// Folders for which no event can be trusted to come.
     polled: HashSet<PathBuf>,
     unreadable: BTreeMap<PathBuf, String>,
+    clones: BTreeSet<PathBuf>,
     files: Arc<Vec<PathBuf>>,
     pass: Pass,
 }
@@ -84,6 +86,7 @@ impl Tree {
             linked_files: HashMap::new(),
             polled: HashSet::new(),
             unreadable: BTreeMap::new(),
+            clones: BTreeSet::new(),
             files: Arc::default(),
             pass: Pass::default(),
         }
@@ -91,6 +94,10 @@ impl Tree {
 
     pub fn files(&self) -> Arc<Vec<PathBuf>> {
         Arc::clone(&self.files)
+    }
+
+    pub fn clones(&self) -> Vec<PathBuf> {
+        self.clones.iter().cloned().collect()
     }
 
     pub fn gaps(&self) -> Gaps {
@@ -200,18 +207,21 @@ impl Tree {
         // Watch first: what happens during the listing then shows at the next barrier.
         let watch = self.watcher.watch(path, folder.watch.as_ref());
         let listing = self.list(path);
+        self.clones.remove(path);
+        self.clones.extend((listing.checkout == Some(Checkout::Clone)).then(|| path.to_owned()));
+        let is_submodule = listing.checkout == Some(Checkout::Submodule);
         let has_ignore_file = listing.entries.contains_key(OsStr::new(".gitignore"));
         let ignore_file =
             has_ignore_file.then(|| IgnoreFile::read(path, &path.join(".gitignore"))).flatten();
         let is_thorough = visit.is_thorough
             || watch != folder.watch
             || ignore_file != folder.ignore_file
-            || listing.is_submodule != folder.is_submodule;
+            || is_submodule != folder.is_submodule;
         if is_thorough {
-            let inherited = (!listing.is_submodule).then(|| folder.inherited_rules.clone());
+            let inherited = (!is_submodule).then(|| folder.inherited_rules.clone());
             folder.rules = ignore_file.iter().fold(inherited.unwrap_or_default(), Rules::with);
             (folder.watch, folder.ignore_file) = (watch, ignore_file);
-            folder.is_submodule = listing.is_submodule;
+            folder.is_submodule = is_submodule;
         }
 
         let (mut old_files, mut old_children) =
@@ -301,6 +311,7 @@ impl Tree {
         self.polled.remove(path);
         self.link_targets.remove(path);
         self.unreadable.remove(path);
+        self.clones.remove(path);
     }
 }
 

@@ -102,7 +102,8 @@ fn hello(home: &Home, workspace: &[PathBuf]) -> Result<ClientHello> {
 /// Connects as a command, starting the gateway if needed.
 async fn connect(home: Home, workspace: &[PathBuf]) -> Result<Connection> {
     let hello = hello(&home, workspace)?;
-    let connection = Dialer::new(home)?.connect_to_newest().await?;
+    let connection = Dialer::new(home).connect_to_newest().await?;
+    connection.token_warning().inspect(|warning| complain(warning));
     connection.link.notify(Notice::Client(hello));
     Ok(connection)
 }

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use idegate_gateway::existing_folder;
 use idegate_model::Result;
 use idegate_system::home::Home;
-use idegate_wire::{HttpOptions, Instance, Request};
+use idegate_wire::{Instance, Request};
 
-use super::{ask, complain, connect, resolve, say};
+use super::{ask, connect, resolve, say};
 
 /// Open a workspace and keep it open
 #[derive(Debug, clap::Args)]
@@ -21,12 +21,6 @@ impl Open {
         let connection = connect(home, &[]).await?;
         let instance: Instance = ask(&connection, Request::Open(root.clone()), drop).await?;
         say(&format!("Opened {} (pid {}).", root.display(), instance.pid));
-        let token = HttpOptions::from_environment()?.token;
-        if token.is_some() && token != connection.gateway.http.token {
-            complain(
-                "The gateway was started without this IDEGATE_TOKEN. Run `idegate stop` and open again to apply it.",
-            );
-        }
         Ok(())
     }
 }

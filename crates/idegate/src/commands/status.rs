@@ -15,7 +15,7 @@ pub struct Status {
 
 impl Status {
     pub async fn run(self, home: Home) -> Result<()> {
-        let status: idegate_wire::Status = match Dialer::new(home)?.reach().await? {
+        let status: idegate_wire::Status = match Dialer::new(home).reach().await? {
             Reach::Connected(connection) => {
                 ask(&connection.compatible()?, Request::Status, drop).await?
             }

@@ -19,7 +19,7 @@ pub struct Stop {}
 
 impl Stop {
     pub async fn run(self, home: Home) -> Result<()> {
-        let dialer = Dialer::new(home.clone())?;
+        let dialer = Dialer::new(home.clone());
         for round in 0..ROUNDS {
             let connection = match dialer.reach().await? {
                 Reach::Connected(connection) => connection,

@@ -50,6 +50,20 @@ impl Tool for FindSymbol {
         let matches = workspace.symbols.search(call, &search).await?.into_value(&mut gaps);
         if matches.total == 0 {
             let text = self.nothing_found(workspace, call, &search).await?;
+            if let [first, others @ ..] =
+                workspace.documents.snapshot(call).await?.value.clones.as_slice()
+            {
+                let more = if others.is_empty() {
+                    String::new()
+                } else {
+                    format!(" and {} more", others.len())
+                };
+                let note = format!(
+                    "Separate git clones were not searched: {}{more}. Open one with open_workspace.",
+                    first.display()
+                );
+                gaps.add(Cause::OutsideBuild, note);
+            }
             return Ok(Reply::text(text).with_gaps(gaps).with_max_chars(self.max_chars));
         }
         let (workspace, reading) = (workspace.clone(), call.clone());

@@ -119,6 +119,13 @@ fn a_token_is_required_of_everyone_outlasts_the_gateway_and_is_never_logged() {
 
     let shown = sandbox.run(&["logs"]).succeeded() + &sandbox.status().to_string();
     assert!(shown.contains("{\"query\":\"<token>\"}") && !shown.contains(token), "{shown}");
+
+    sandbox.run(&["stop"]).succeeded();
+    relay.call("find_symbol", marker_query()).text();
+    assert_eq!(sandbox.status()["gateway"]["tokenRequired"], false);
+    assert!(
+        sandbox.set("IDEGATE_TOKEN", token).run(&["open", "app"]).stderr.contains("idegate stop")
+    );
 }
 
 #[test]

@@ -147,6 +147,15 @@ fn stop_ends_a_gateway_that_does_not_answer() {
 }
 
 #[test]
+fn stop_ends_a_hung_host_whose_gateway_died() {
+    let sandbox = Sandbox::without_tools();
+    signal(sandbox.open(&marked(&sandbox, "app")), "STOP");
+    signal(sandbox.pids("idegate gateway")[0], "KILL");
+    sandbox.run(&["stop"]).succeeded();
+    assert_eq!(sandbox.processes(), []);
+}
+
+#[test]
 fn idle_hosts_leave_unless_opened_or_attended_and_then_the_gateway_does() {
     let sandbox = Sandbox::without_tools();
     sandbox.configure("[idle]\nworkspace_seconds = 1\ngateway_seconds = 1\n");

@@ -43,7 +43,11 @@ fn on_stdio_progress_arrives_and_a_cancelled_call_leaves_its_build_running() {
         (&message["params"]["level"], &message["params"]["logger"]),
         (&json!("info"), &json!("build_solution"))
     );
-    signal(sandbox.gateway_pid().unwrap(), "KILL");
+    let gateway = sandbox.gateway_pid();
+    signal(gateway.unwrap(), "KILL");
+    wait_until("another gateway answers", || {
+        sandbox.gateway_pid().is_some_and(|pid| Some(pid) != gateway)
+    });
     project.write("../finish", "");
     assert_eq!(client.finish(without_token).json()["succeeded"], true);
     assert_eq!(project.read("../starts"), "started\n");

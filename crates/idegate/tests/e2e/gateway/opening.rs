@@ -101,6 +101,28 @@ fn a_worktree_inside_a_checkout_is_its_own_workspace_and_a_submodule_is_not() {
     assert_eq!(open_roots(&sandbox), [main.path(""), tree.path("")]);
     git(&main, &["worktree", "remove", "trees/fix"]);
     wait_until("the removed worktree's host has left", || open_roots(&sandbox) == [main.path("")]);
+    let by_header = |path| {
+        HttpClient::stateless(&sandbox.url())
+            .header("X-VS-Workspace", path)
+            .call("find_symbol", marker_query())
+    };
+    by_header(tree.path("")).failure("no_workspace");
+    assert!(by_header(main.path("trees/typo")).hints[0].contains("does not exist"));
+    in_main
+        .call("find_symbol", json!({"query": "marker", "workspace": "sibling"}))
+        .failure("no_workspace");
+
+    git(&main, &["clone", &library.path(""), "vendor"]);
+    let missing = in_main.call("find_symbol", json!({"query": "absent"})).text();
+    assert!(
+        missing.contains(&format!(
+            "Incomplete: Separate git clones were not searched: {}",
+            main.path("vendor")
+        )),
+        "{missing}"
+    );
+    let opened = in_main.call("open_workspace", json!({"path": library.root}));
+    assert!(opened.hints[0].starts_with(&format!("Calls still go to {}", main.path(""))));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_header_matches_whole_components_however_it_is_spelled_and_the_deepest_root_
             .header("X-VS-Workspace", header)
             .call("find_symbol", marker_query());
         assert_from(&outcome, project);
-        assert!(outcome.hints.is_empty());
+        assert!(outcome.hints.iter().all(|hint| hint.contains("does not exist; answered from")));
     }
     let mut by_url =
         HttpClient::stateless(&format!("{url}?workspace={top}/c++%20%E9%A1%B9%E7%9B%AE"));
