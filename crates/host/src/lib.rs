@@ -2,7 +2,8 @@
 //! tools. It knows nothing of MCP, of routing, or of other workspaces.
 
 mod dispatch;
-mod providers;
+mod documents;
+mod headless;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -47,15 +48,15 @@ pub async fn run_headless(home: Home, roots: Vec<PathBuf>) -> Result<()> {
     let settings = SettingsSource::new(home.config_file.clone(), roots.clone());
     let environment = Arc::new(Environment::current());
     let background = Call::new(settings.current_or_last(), Arc::clone(&environment), UNBOUNDED);
-    let site = providers::Site { roots, home, background };
+
     let workspace = {
         let _on_workers = workers.enter();
-        providers::assemble(&site)
+        headless::assemble(roots, &home, background)
     };
     let host = Arc::new(Host { workspace, settings, environment, workers });
 
     let outcome = tokio::select! {
-        outcome = host.serve(&site.home) => outcome,
+        outcome = host.serve(&home) => outcome,
         () = interrupted => Ok(()),
     };
     process::end_owned_children();

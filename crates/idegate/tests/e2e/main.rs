@@ -6,6 +6,6 @@ mod debugger;
 mod gateway;
 mod main_job;
 mod navigation;
-mod support;
+
 mod symbols;
 mod toolchain;

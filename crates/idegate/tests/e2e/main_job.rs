@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Project, Sandbox, clients, node};
+use idegate_testkit::{Client, Project, Sandbox, clients, node};
 
 const SAMPLE: &str = "googletest/samples/sample1.cc";
 

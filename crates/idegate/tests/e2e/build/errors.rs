@@ -1,5 +1,5 @@
 use super::*;
-use crate::support::Sandbox;
+use idegate_testkit::Sandbox;
 
 fn place(error: &Value) -> Value {
     json!([error["file"], error["line"], error["column"]])
@@ -102,7 +102,7 @@ fn gcc_and_clang_give_the_same_columns() {
     let source = "\u{feff}int a = one;\n\t/* 中😀 */\tint b = two;\n";
     let project = sandbox.project("p", &[("a.cpp", source)]);
     let mut client = sandbox.relay(&project);
-    let clang = crate::support::tools().join("cpp/bin/clang++-22");
+    let clang = idegate_testkit::tools().join("cpp/bin/clang++-22");
     for compiler in ["g++", clang.to_str().unwrap()] {
         let arguments = "'-fsyntax-only', '-fdiagnostics-color=always', 'a.cpp'";
         project.write("idegate.toml", format!("[build]\ncommand = ['{compiler}', {arguments}]"));

@@ -1,6 +1,6 @@
 use super::*;
-use crate::support::{Finished, Project, Sandbox, tools};
 use crate::toolchain::script;
+use idegate_testkit::{Finished, Project, Sandbox, tools};
 
 fn configure(sandbox: &Sandbox, project: &Project, arguments: &[&str]) {
     let mut cmake = sandbox.program(tools().join("cpp/bin/cmake"));

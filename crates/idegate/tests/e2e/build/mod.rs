@@ -7,7 +7,7 @@ mod waiting;
 
 use serde_json::{Value, json};
 
-use crate::support::Client;
+use idegate_testkit::Client;
 
 const PREAMBLE: &str = "cmake_minimum_required(VERSION 3.14)\nproject(p CXX)\n";
 const MAIN: &str = "int main() { return 0; }\n";

@@ -1,7 +1,7 @@
 use std::process::Command;
 
 use super::*;
-use crate::support::{Finished, Sandbox, tools, wait_until};
+use idegate_testkit::{Finished, Sandbox, tools, wait_until};
 
 #[test]
 fn an_old_project_never_configured_is_listed_and_built_outside_its_tree() {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::support::{Project, Sandbox, wait_until};
+use idegate_testkit::{Project, Sandbox, wait_until};
 
 struct Slow {
     client: Client,

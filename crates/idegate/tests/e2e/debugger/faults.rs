@@ -2,7 +2,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use super::sessions::begin_waiting;
 use super::*;
-use crate::support::signal;
+use idegate_testkit::signal;
 
 #[test]
 fn a_killed_gdb_is_named_and_the_breakpoints_survive_it() {

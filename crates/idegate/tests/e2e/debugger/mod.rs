@@ -9,7 +9,7 @@ mod values;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Finished, Outcome, Project, Sandbox, wait_until};
+use idegate_testkit::{Client, Finished, Outcome, Project, Sandbox, wait_until};
 
 /// Loops until it is ended, or until a debugger clears `spinning`.
 const SPINNER: &str = r#"#include <cstdio>

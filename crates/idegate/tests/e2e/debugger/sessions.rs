@@ -1,7 +1,7 @@
 use std::process::{Child, Stdio};
 
 use super::*;
-use crate::support::signal;
+use idegate_testkit::signal;
 
 #[test]
 fn a_waiting_call_blocks_no_other_and_can_be_given_up() {

@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{assert_from, homeless_relay, marked, marker_query, open_roots};
-use crate::support::{Finished, HttpClient, Sandbox, signal};
+use idegate_testkit::{Finished, HttpClient, Sandbox, signal};
 
 const NOBODY: u32 = 65534;
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::model_stand_in::ModelStandIn;
 use super::{marked, marker_query, with_private_network};
-use crate::support::{Finished, Project, Sandbox, clients, node};
+use idegate_testkit::{Finished, Project, Sandbox, clients, node};
 
 #[derive(Clone, Copy)]
 enum Transport {

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::{assert_from, marked, marker_query};
-use crate::support::{Finished, HttpClient, Sandbox, signal};
+use idegate_testkit::{Finished, HttpClient, Sandbox, signal};
 
 #[test]
 fn status_and_stop_start_nothing() {

@@ -1,7 +1,7 @@
 //! The official MCP conformance suite, in the scenarios that suit a server with tools alone.
 
 use super::marked;
-use crate::support::{Finished, Sandbox, clients, node};
+use idegate_testkit::{Finished, Sandbox, clients, node};
 
 fn passes(revision: &str, scenarios: &[&str]) {
     let sandbox = Sandbox::without_tools();

@@ -4,7 +4,7 @@ use std::os::unix::net::UnixListener;
 use serde_json::json;
 
 use super::{assert_from, homeless_relay, marked, marker_query, open_roots};
-use crate::support::{Client, HttpClient, Project, Sandbox, signal, wait_until};
+use idegate_testkit::{Client, HttpClient, Project, Sandbox, signal, wait_until};
 
 const PROGRAM: &str = "int twice(int n) {\n  int doubled = n * 2;\n  return doubled;\n}\nint main() { return twice(21); }\n";
 
@@ -179,7 +179,10 @@ fn idle_hosts_leave_unless_opened_or_attended_and_then_the_gateway_does() {
 #[test]
 fn an_idle_language_server_stops_and_comes_back() {
     let sandbox = Sandbox::new();
-    let mut client = sandbox.relay(&buildable(&sandbox));
+    let project = buildable(&sandbox);
+    let mut client = sandbox.relay(&project);
+    // An answer about an unchanged file is remembered, and needs no server.
+    let edit = || project.replace("main.c", "return doubled", "return doubled + 1");
     let server = || sandbox.status()["instances"][0]["servers"][0].take();
     ask_the_server(&mut client);
     assert!(server()["name"] == "clangd" && server()["memoryBytes"].as_u64().unwrap() > 10_000_000);
@@ -192,10 +195,12 @@ fn an_idle_language_server_stops_and_comes_back() {
     );
 
     sandbox.configure("[idle]\nserver_seconds = 1\n");
+    edit();
     ask_the_server(&mut client);
     wait_until("clangd has stopped", || {
         server()["state"] == "stopped" && sandbox.pids("clangd").is_empty()
     });
+    edit();
     ask_the_server(&mut client);
 }
 

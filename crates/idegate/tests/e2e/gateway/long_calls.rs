@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{homeless_relay, marked, marker_query};
-use crate::support::{HttpClient, Project, Sandbox, signal, wait_until};
+use idegate_testkit::{HttpClient, Project, Sandbox, signal, wait_until};
 
 /// Its build counts its starts, and goes on until the test lets it end.
 fn slow_build(sandbox: &Sandbox) -> Project {

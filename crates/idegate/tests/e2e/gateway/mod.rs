@@ -16,7 +16,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Finished, Outcome, Project, Sandbox};
+use idegate_testkit::{Client, Finished, Outcome, Project, Sandbox};
 
 /// A project whose one symbol shows which workspace answered.
 fn marked(sandbox: &Sandbox, name: &str) -> Project {

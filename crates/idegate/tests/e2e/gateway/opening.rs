@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{assert_from, homeless_relay, marked, marker_query, open_roots};
-use crate::support::{Client, Finished, HttpClient, Project, Sandbox, wait_until};
+use idegate_testkit::{Client, Finished, HttpClient, Project, Sandbox, wait_until};
 
 fn git(project: &Project, arguments: &[&str]) {
     let mut git = std::process::Command::new("git");

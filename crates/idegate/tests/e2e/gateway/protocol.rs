@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_from, marked, marker_query};
-use crate::support::{Client, HttpClient, Sandbox};
+use idegate_testkit::{Client, HttpClient, Sandbox};
 
 #[track_caller]
 fn assert_refused(reply: &Value, code: i64, words: &str) {

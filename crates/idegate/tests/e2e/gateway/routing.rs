@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{assert_from, homeless_relay, marked, marker_query, with_private_network};
-use crate::support::{Client, HttpClient, Project, Sandbox};
+use idegate_testkit::{Client, HttpClient, Project, Sandbox};
 
 fn open<const N: usize>(sandbox: &Sandbox, names: [&str; N]) -> [Project; N] {
     let projects = names.map(|name| marked(sandbox, name));

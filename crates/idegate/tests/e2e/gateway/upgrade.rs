@@ -4,7 +4,7 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use serde_json::{Value, json};
 
 use super::{assert_from, marked, marker_query};
-use crate::support::{Finished, Sandbox};
+use idegate_testkit::{Finished, Sandbox};
 
 /// Puts a fresh copy of the binary in place, as an installer does.
 fn install(sandbox: &mut Sandbox) {
@@ -28,7 +28,7 @@ fn a_newer_relay_works_through_a_gateway_in_use_and_replaces_an_idle_one() {
     assert_eq!(sandbox.gateway_pid(), gateway);
 
     drop(older);
-    crate::support::wait_until("no relay is left", || sandbox.status()["gateway"]["relays"] == 0);
+    idegate_testkit::wait_until("no relay is left", || sandbox.status()["gateway"]["relays"] == 0);
     assert_from(&sandbox.relay(&two).call("find_symbol", marker_query()), &two);
     assert!(sandbox.gateway_pid() != gateway && sandbox.url() == url);
 }

@@ -7,7 +7,7 @@ mod supervision;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Project, Sandbox};
+use idegate_testkit::{Client, Project, Sandbox};
 
 /// Long enough for a loaded machine, so that no answer is cut short.
 const SETTINGS: &str = "default_timeout = 220\n";

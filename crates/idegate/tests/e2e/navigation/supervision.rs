@@ -1,7 +1,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::*;
-use crate::support::{signal, wait_until};
+use idegate_testkit::{signal, wait_until};
 
 const FILES: &[(&str, &str)] = &[("a.cpp", "void work() {}\nvoid caller0() { work(); }\n")];
 

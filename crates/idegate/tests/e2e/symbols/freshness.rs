@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::json;
 
 use super::matches;
-use crate::support::Sandbox;
+use idegate_testkit::Sandbox;
 
 #[test]
 fn the_next_call_sees_every_saved_change() {

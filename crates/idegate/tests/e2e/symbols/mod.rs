@@ -6,7 +6,7 @@ mod search;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Project};
+use idegate_testkit::{Client, Project};
 
 /// The reply, with paths from the project's root.
 fn reply(client: &mut Client, project: &Project, tool: &str, arguments: Value) -> String {

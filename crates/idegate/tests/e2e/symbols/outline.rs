@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::reply;
-use crate::support::Sandbox;
+use idegate_testkit::Sandbox;
 
 const SOURCE: &str = "\
 #define PI 3.14

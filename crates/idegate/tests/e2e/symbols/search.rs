@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{matches, reply};
-use crate::support::Sandbox;
+use idegate_testkit::Sandbox;
 
 const HEADER: &str = "\
 namespace geo { inline namespace v2 {

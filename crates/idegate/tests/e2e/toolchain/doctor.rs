@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::script;
-use crate::support::{Finished, Project, Sandbox, tools};
+use idegate_testkit::{Finished, Project, Sandbox, tools};
 
 fn doctor(sandbox: &Sandbox, project: &Project) -> (i32, Value) {
     let finished = Finished::of(sandbox.command(&["doctor", "--json"]).current_dir(&project.root));

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::script;
-use crate::support::{Sandbox, tools};
+use idegate_testkit::{Sandbox, tools};
 
 const EMPTY: &str = "cmake_minimum_required(VERSION 3.14)\nproject(p NONE)\nadd_custom_target(t)\n";
 

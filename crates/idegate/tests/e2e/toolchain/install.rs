@@ -5,7 +5,7 @@ use std::fs;
 use std::process::Stdio;
 
 use super::script;
-use crate::support::{Sandbox, signal, tools, wait_until};
+use idegate_testkit::{Sandbox, signal, tools, wait_until};
 
 /// Logs each run, waits while `hold` exists, fails while `fail` does, and links the real programs.
 fn with_scripted_client() -> Sandbox {

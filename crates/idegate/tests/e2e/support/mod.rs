@@ -1,1 +1,0 @@
-pub use idegate_testkit::*;
