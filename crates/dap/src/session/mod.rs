@@ -118,8 +118,11 @@ impl Session {
                 Some(sources) => sources,
                 None => self.configure(call).await?,
             };
-            self.request(call, "configurationDone", json!({})).await?;
-            Ok(sources)
+            match self.request(call, "configurationDone", json!({})).await {
+                // A short program may have run to its end already.
+                Err(error) if error.code != Code::NotDebugging => Err(error),
+                _ => Ok(sources),
+            }
         };
         let both = tokio::try_join!(self.response(call, opened, Code::DebuggerFailed), configured);
         Ok(both.map_err(|error| self.could_not_start(error))?.1)

@@ -15,7 +15,7 @@ use super::wording::{is_in_workspace, module_name, output_tail, plain_name, shor
 const FRAMES: usize = 100;
 const STACK_LINES: usize = 6;
 const STACK_CHARS: usize = 400;
-const MOST_LOCALS: usize = 24;
+const MOST_LOCALS: usize = 100;
 const LOCALS_CHARS: usize = 650;
 const OUTPUT_CHARS: usize = 400;
 const LINE_CHARS: usize = 140;
@@ -53,15 +53,15 @@ impl StopReport {
         let shown = frames.as_ref().map_or(0, |frames| shown_frame(workspace, frames, stop.reason));
         let frame = frames.iter().flatten().nth(shown).cloned().unwrap_or_default();
         let scope = Scope { thread: stop.thread, frame: shown };
-        let locals = debugger.locals(call, scope, MOST_LOCALS + 1).await;
+        let locals = debugger.locals(call, scope, MOST_LOCALS).await;
         let place = frame.file.as_deref().zip(frame.line);
+        let source =
+            place.map(|(file, line)| source(workspace, call, file, line)).unwrap_or_default();
         Self {
             reason: stop.reason,
             description: describe(workspace, call, stop).await,
-            source: place
-                .map(|(file, line)| source(workspace, call, file, line))
-                .unwrap_or_default(),
-            locals: or_reason(locals.map(|locals| local_lines(&locals))),
+            locals: or_reason(locals.map(|locals| local_lines(&locals, &source))),
+            source,
             stack: or_reason(frames.map(|frames| stack_lines(workspace, &frames, shown))),
             output: output_tail(&debugger.announce(mark), OUTPUT_CHARS),
             note: note(workspace, &frame),
@@ -146,28 +146,35 @@ fn note(workspace: &Workspace, frame: &Frame) -> Option<String> {
         .then(|| "This file changed after it was built, so the lines may not match.".into())
 }
 
-/// Long values give way to more names.
-fn local_lines(locals: &[Variable]) -> String {
-    let lines = |width: usize| -> Vec<String> {
-        let line = |local: &Variable| {
-            let value = if local.value.is_empty() { "{…}" } else { &local.value };
-            let kind = local.type_name.as_deref().map(plain_name);
-            let kind = kind.map(|kind| format!(" ({})", shorten(&kind, width / 2)));
-            let name = shorten(&local.name, NAME_CHARS);
-            format!("{name}{} = {}", kind.unwrap_or_default(), shorten(value, width))
-        };
-        locals.iter().take(MOST_LOCALS).map(line).collect()
+/// Long values give way to more names. If that is not enough, those stay that matter most here:
+/// the ones in the source that is shown, then the latest to be declared.
+fn local_lines(locals: &[Variable], source: &str) -> String {
+    let line = |local: &Variable, width: usize| {
+        let value = if local.value.is_empty() { "{…}" } else { &local.value };
+        let kind = local.type_name.as_deref().map(plain_name);
+        let kind = kind.map(|kind| format!(" ({})", shorten(&kind, width / 2)));
+        let name = shorten(&local.name, NAME_CHARS);
+        format!("{name}{} = {}", kind.unwrap_or_default(), shorten(value, width))
     };
-    let fitting = [LINE_CHARS, 90, 60]
-        .map(lines)
-        .into_iter()
-        .find(|lines| fitting_count(lines, LOCALS_CHARS) == lines.len());
-    let mut lines = fitting.unwrap_or_else(|| lines(40));
-    lines.truncate(fitting_count(&lines, LOCALS_CHARS));
-    if lines.len() < locals.len() {
-        lines.push("[more: list_local_variables]".into());
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    // What is no identifier is the debugger's own, such as a return value.
+    let is_in_view = |name: &str| {
+        !name.starts_with(is_name) || source.split(|c| !is_name(c)).any(|word| word == name)
+    };
+    let mut order: Vec<usize> = (0..locals.len()).rev().collect();
+    order.sort_by_key(|&index| !is_in_view(&locals[index].name));
+    let mut kept = Vec::new();
+    for width in [LINE_CHARS, 100, 70] {
+        let lines: Vec<String> = order.iter().map(|&index| line(&locals[index], width)).collect();
+        let count = fitting_count(&lines, LOCALS_CHARS);
+        kept = order.iter().zip(lines).take(count).collect();
+        if count == locals.len() {
+            break;
+        }
     }
-    lines.join("\n")
+    kept.sort();
+    let more = (kept.len() < locals.len()).then(|| "[more: list_local_variables]".into());
+    kept.into_iter().map(|(_, line)| line).chain(more).collect::<Vec<_>>().join("\n")
 }
 
 fn fitting_count(lines: &[String], room: usize) -> usize {
@@ -209,4 +216,19 @@ fn stack_lines(workspace: &Workspace, frames: &[Frame], shown: usize) -> String 
         lines.push("[more: get_call_stack]".into());
     }
     lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_too_many_locals_those_in_view_and_the_latest_stay() {
+        let local = |name: String| Variable { name, value: "9".repeat(50), ..Variable::default() };
+        let names = ["(return)".into()].into_iter().chain((0..40).map(|n| format!("v{n}")));
+        let text = local_lines(&names.map(local).collect::<Vec<_>>(), "total += v2 * v11;");
+        let names: Vec<&str> = text.lines().filter_map(|line| line.split(' ').next()).collect();
+        assert_eq!(names[..3], ["(return)", "v2", "v11"]);
+        assert_eq!(names[names.len() - 2..], ["v39", "[more:"]);
+    }
 }

@@ -92,13 +92,18 @@ def _replace(group, items, create):
 
 @request("setBreakpoints", expect_stopped=False)
 def _set_lines(*, source, breakpoints, **_):
-    path = source["path"]
-    return _replace(path, breakpoints, lambda item: _create(item, dict(source=path, line=item["line"])))
+    def create(item):
+        return _create(item, dict(source=source["path"], line=item["line"]))
+
+    return _replace(source["path"], breakpoints, create)
 
 
 @request("setFunctionBreakpoints", expect_stopped=False)
 def _set_functions(*, breakpoints, **_):
-    return _replace("functions", breakpoints, lambda item: _create(item, dict(function=item["name"])))
+    def create(item):
+        return _create(item, dict(function=item["name"]))
+
+    return _replace("functions", breakpoints, create)
 
 
 @request("dataBreakpointInfo", expect_stopped=False)

@@ -10,7 +10,7 @@ import re
 import signal
 
 import gdb
-from gdb.dap import events, launch
+from gdb.dap import events
 from gdb.dap.state import set_thread
 
 from .hooks import around, request, server
@@ -35,71 +35,91 @@ _SETTINGS = (
 for _setting in _SETTINGS:
     gdb.execute(_setting, to_string=True)
 
-_is_quiet = False
+_hidden_events = ()
 _wants_pause = False
 # The event that gdb's adapter is reporting.
 _event = None
 
 
+def _quoted(path):
+    return re.sub(r"""[\s\\'"]""", r"\\\g<0>", path)
+
+
 def load(program):
     if not program:
         return
-    quoted = re.sub(r"""[\s\\'"]""", r"\\\g<0>", program)
-    said = gdb.execute("file " + quoted, from_tty=True, to_string=True)
+    said = gdb.execute("file " + _quoted(program), from_tty=True, to_string=True)
     if "No debugging symbols found" in said:
         warning = f"{program} has no debug information, so no lines or variables. Build it with -g."
         server.send_event("output", {"category": "important", "output": warning})
 
 
 @contextlib.contextmanager
-def quiet():
+def quiet(hidden=("continued", "stopped")):
     """Hides the moves that the client didn't ask for."""
-    global _is_quiet
-    _is_quiet = True
+    global _hidden_events
+    _hidden_events = hidden
     try:
         yield
     finally:
-        _is_quiet = False
+        _hidden_events = ()
 
 
-# In the background, `run` returns once the program has started, so `launch` can await the outcome.
-launch.send_gdb = server.send_gdb_with_response
+@request("launch")
+def _launch(*, args, env, **_):
+    inferior = gdb.selected_inferior()
+    inferior.arguments = args
+    inferior.clear_env()
+    for name, value in env.items():
+        inferior.set_env(name, value)
+    # In the background, `run` returns as soon as the program has started, or has failed to.
+    with quiet(("exited", "terminated")):
+        gdb.execute("run &")
 
 
-@around(launch, "exec_and_expect_stop")
-def _run(original, command):
-    original(command + " &")
-
-
-@around(launch, "exec_and_log")
-def _open(original, command, *rest):
+@request("attach")
+def _attach(*, pid=None, coreFile=None, **_):
     with quiet():
-        original(command, *rest)
-    if command.startswith("attach "):
-        # gdb's own event came before it knew the program.
+        gdb.execute(f"attach {pid}" if pid else f"core-file {_core_argument(coreFile)}")
+    if pid:
         server.send_event("process", {"name": gdb.current_progspace().filename})
-        events.exec_and_expect_stop("continue &")
-    elif command.startswith("core-file "):
-        stop = {"reason": "core file", "threadId": gdb.selected_thread().global_num}
-        with contextlib.suppress(gdb.error, ValueError):
-            stop.update(_crash(_signal_name(gdb.parse_and_eval("$_siginfo.si_signo"))))
-        server.send_event("stopped", stop)
+        gdb.execute("continue &")
+        return
+    events.inferior_running = False
+    stop = {"reason": "core file", "threadId": gdb.selected_thread().global_num}
+    with contextlib.suppress(gdb.error, ValueError):
+        stop.update(_crash(_signal_name(gdb.parse_and_eval("$_siginfo.si_signo"))))
+    server.send_event("stopped", stop)
 
 
-def _step(command, thread):
-    set_thread(thread)
-    gdb.newest_frame().select()
-    events.exec_and_expect_stop(command + " &")
+def _core_argument(path):
+    return _quoted(path) if int(re.match(r"\d+", gdb.VERSION)[0]) >= 16 else path
 
 
-@request("next")
-def _next(*, threadId: int, **_):
-    _step("next", threadId)
+@request("configurationDone", expect_stopped=False)
+def _configuration_done(**_):
+    """The client sets its breakpoints first, so `launch` and `attach` have not waited for this."""
 
 
-@request("stepIn")
-def _step_in(*, threadId: int, **_):
-    _step("step", threadId)
+def _define_motion(name, command):
+    @request(name)
+    def move(*, threadId, **_):
+        set_thread(threadId)
+        gdb.newest_frame().select()
+        gdb.execute(command + " &", to_string=True)
+
+
+_define_motion("continue", "continue")
+_define_motion("next", "next")
+_define_motion("stepIn", "step")
+_define_motion("stepOut", "finish")
+
+
+@request("threads", expect_stopped=False)
+def _threads(**_):
+    """Older versions refuse this while the program runs, though `pause` takes a thread."""
+    threads = sorted(gdb.selected_inferior().threads(), key=lambda one: one.global_num)
+    return {"threads": [{"id": one.global_num, "name": one.name or "unnamed"} for one in threads]}
 
 
 @request("pause", expect_stopped=False)
@@ -143,9 +163,8 @@ _remember(gdb.events.stop, events._on_stop)
 _remember(gdb.events.exited, events._on_exit)
 
 
-@around(events, "send_event")
 def _send_event(original, name, body=None):
-    if _is_quiet and name in ("continued", "stopped"):
+    if name in _hidden_events:
         return
     if name == "stopped":
         body.update(_explain_stop(getattr(_event, "details", {})))
@@ -157,6 +176,12 @@ def _send_event(original, name, body=None):
     original(name, body)
 
 
+# gdb 16 sends some events through a second function.
+for _sender in ("send_event", "send_event_maybe_later"):
+    if hasattr(events, _sender):
+        around(events, _sender)(_send_event)
+
+
 def _explain_stop(details):
     global _wants_pause
     name = details.get("signal-name")
@@ -165,12 +190,27 @@ def _explain_stop(details):
         return {"reason": "pause"}
     if name:
         return _crash(name)
-    if details.get("reason") == "watchpoint-scope":
-        return {"description": "The watched variable went out of scope"}
     change = details.get("value", {})
     if "new" in change:
         return {"description": f"Changed from {change.get('old', 'unreadable')} to {change['new']}"}
+    for point in filter(gdb.Breakpoint.is_valid, getattr(_event, "breakpoints", ())):
+        if point.expression and "value" not in details:
+            return {"reason": "data breakpoint", "description": "It went out of scope"}
+        if fault := _fault(point.condition):
+            return {"description": f"The condition could not be checked: {fault}"}
     return {}
+
+
+def _fault(condition):
+    """gdb stops for a condition that fails as if it held. Asking again must change nothing."""
+    if not condition or re.search(r"\+\+|--|[^=!<>]=[^=]|<<=|>>=", condition):
+        return None
+    try:
+        with gdb.with_parameter("may-call-functions", "off"):
+            bool(gdb.parse_and_eval(condition))
+    except gdb.error as error:
+        return None if "may-call-functions" in str(error) else error
+    return None
 
 
 def _signal_name(number):

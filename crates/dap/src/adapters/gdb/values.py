@@ -3,6 +3,7 @@
 A container may hold millions of elements, or garbage that only looks like that.
 """
 
+import contextlib
 import itertools
 import re
 
@@ -44,7 +45,7 @@ def children(value, start=0):
     elif kind.code in _RECORDS:
         members = _fields(value)
     elif _is_followable(value):
-        target = value.dereference()
+        target = _target(value)
         if target.type.strip_typedefs().code in _RECORDS and has_children(target):
             return children(target, start)
         members = [("*", target)]
@@ -56,7 +57,17 @@ def children(value, start=0):
 def _referent(value):
     value = value if isinstance(value, gdb.Value) else gdb.Value(value)
     is_reference = value.type.strip_typedefs().code in _REFERENCES
-    return value.referenced_value() if is_reference and not value.is_optimized_out else value
+    return _target(value) if is_reference and not value.is_optimized_out else value
+
+
+def _target(value):
+    """What a pointer or reference leads to, as the class that it really is."""
+    target = value.referenced_value()
+    if target.type.strip_typedefs().code == gdb.TYPE_CODE_STRUCT:
+        with contextlib.suppress(gdb.error):
+            if target.address is not None and target.dynamic_type != target.type:
+                return target.address.dynamic_cast(target.dynamic_type.pointer()).dereference()
+    return target
 
 
 def _is_followable(value):
@@ -109,14 +120,15 @@ def _summary(value, string_chars, room, depth):
         if size:
             return f"size={size[1]} {members}"
         # The type is given apart from the value.
-        heading = re.sub(r"<.*>", "", heading) if heading.startswith("std::") else heading
+        if heading.startswith("std::"):
+            heading = re.sub(r"<.*>|__cxx11::", "", heading)
         return heading if heading and members == "{}" else f"{heading} {members}".lstrip()
     is_aggregate = kind.code in _RECORDS or kind.code == gdb.TYPE_CODE_ARRAY
     if printer is None and is_aggregate and not kind.is_string_like:
         return _members(value, room, depth)
     text = value.format_string(max_characters=string_chars, max_elements=string_chars)
     if printer is None and depth <= 1 and _is_followable(value):
-        return f"{text} → {summary(value.dereference(), room=room - len(text), depth=depth + 1)}"
+        return f"{text} → {summary(_target(value), room=room - len(text), depth=depth + 1)}"
     return text
 
 

@@ -102,7 +102,13 @@ def _is_first_visit(frame, place):
     return bool(starts) and frame.pc() == min(starts)
 
 
-@request("evaluate", defer_events=False)
+@around(scopes._ScopeReference, "fetch_children")
+def _scope_page(original, scope, start, count):
+    """Older versions fail when asked for more than there is."""
+    return original(scope, start, min(count, scope.child_count() - start))
+
+
+@request("evaluate")
 def _evaluate(*, expression, frameId, **_):
     select_frame(frameId)
     with execution.quiet(), breakpoints.disabled():

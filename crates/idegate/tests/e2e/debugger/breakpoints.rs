@@ -75,6 +75,8 @@ fn hit_counts_log_points_and_watches_act_when_they_should() {
 
     bench.call("set_breakpoint", json!({"watch": "total", "condition": "total == 3"})).json();
     assert_locals(&bench.start(json!({})), &["amount = 2"]);
+    bench.call("set_breakpoint", json!({"watch": "amount"})).json();
+    assert_eq!(bench.resume()["stop"]["description"], "Watching amount. It went out of scope");
 }
 
 #[test]
@@ -91,6 +93,8 @@ fn a_breakpoint_that_cannot_work_says_why_and_the_session_goes_on() {
     assert_eq!(bench.call("set_breakpoint", json!({"watch": "1 +"})).json()["verified"], false);
     assert_locals(&bench.resume(), &["i = 2"]);
     bench.call("delete_breakpoint", json!({"file": "main.cpp", "line": 11})).json();
+    bench.break_at("return 0", json!({"condition": "*(int*)0 == 1"}));
+    assert_contains(&bench.resume()["stop"]["description"], "could not be checked");
     assert_eq!(bench.resume()["exitCode"], 0);
 }
 

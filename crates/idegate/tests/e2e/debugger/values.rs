@@ -7,6 +7,9 @@ const VALUES: &str = r#"#include <map>
 #include <vector>
 struct Point { int x, y; };
 struct Line { Point from, to; };
+struct Shape { virtual ~Shape() {} };
+struct Disc : Shape { int radius = 4; } disc;
+Shape* shape = &disc;
 int twice(int n) {
   return 2 * n;
 }
@@ -51,6 +54,7 @@ fn containers_show_their_contents_and_structs_their_members() {
         bench.evaluate("*where"),
         "*where (Point) = {x = 10, y = 20}\n  x (int) = 10\n  y (int) = 20"
     );
+    assert_lines(&bench.evaluate("shape"), &["  radius (int) = 4"]);
     assert!(bench.evaluate("numbers.size()").ends_with(" = 3"));
     let locals = bench.call("list_local_variables", json!({})).text();
     assert_lines(
