@@ -13,7 +13,7 @@ use idegate_model::programs::Programs;
 use idegate_model::{Call, Error, Result};
 use idegate_system::environment::Environment;
 use parking_lot::Mutex;
-use tokio::sync::{OwnedMutexGuard, watch};
+use tokio::sync::OwnedMutexGuard;
 
 use crate::adapters::Adapter;
 use crate::breakpoints::Group;
@@ -128,10 +128,6 @@ impl Drop for DapDebugger {
 impl Debugger for DapDebugger {
     fn state(&self) -> DebuggerState {
         self.status().state
-    }
-
-    fn watch_state(&self) -> watch::Receiver<DebuggerState> {
-        self.0.record.watch_state()
     }
 
     fn target(&self) -> Option<String> {

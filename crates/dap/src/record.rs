@@ -18,8 +18,6 @@ const MAX_ANNOUNCED_BYTES: usize = 16 << 10;
 pub struct Record {
     pub breakpoints: Mutex<Table>,
     history: watch::Sender<History>,
-    /// Follows `history`, for those who care about nothing else.
-    state: watch::Sender<DebuggerState>,
     announced: Mutex<Announced>,
 }
 
@@ -39,10 +37,6 @@ struct Announced {
 }
 
 impl Record {
-    pub fn watch_state(&self) -> watch::Receiver<DebuggerState> {
-        self.state.subscribe()
-    }
-
     pub fn status(&self) -> Status {
         let announced = self.announced.lock().mark;
         let history = self.history.borrow();
@@ -55,12 +49,12 @@ impl Record {
     pub fn begin(&self, output: Arc<ProgramOutput>) -> Mark {
         let mark = self.status().mark();
         *self.announced.lock() = Announced { mark, output: Some(output), start: 0, end: 0 };
-        self.change(|history| history.state = DebuggerState::Running);
+        self.history.send_modify(|history| history.state = DebuggerState::Running);
         mark
     }
 
     pub fn resumed(&self) {
-        self.change(|history| {
+        self.history.send_modify(|history| {
             if history.state == DebuggerState::Break {
                 history.state = DebuggerState::Running;
             }
@@ -79,7 +73,7 @@ impl Record {
 
     pub fn halted(&self, kind: HaltKind) -> Halt {
         let mut halt = Halt { mark: Mark::default(), kind };
-        self.change(|history| {
+        self.history.send_modify(|history| {
             halt.mark = Mark(history.halts.back().map_or(0, |last| last.mark.0) + 1);
             history.state = match halt.kind {
                 HaltKind::Stopped(_) => DebuggerState::Break,
@@ -122,13 +116,5 @@ impl Record {
     pub fn output(&self) -> Option<Output> {
         let output = self.announced.lock().output.clone()?;
         Some(output.current().whole())
-    }
-
-    fn change(&self, change: impl FnOnce(&mut History)) {
-        self.history.send_modify(|history| {
-            change(history);
-            self.state
-                .send_if_modified(|old| std::mem::replace(old, history.state) != history.state);
-        });
     }
 }

@@ -22,7 +22,7 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
     let programs: Arc<dyn Programs> = Arc::new(Finder::new(home));
     let documents: Arc<dyn Documents> =
         Arc::new(DiskDocuments::new(&roots, home, &background.settings));
-    let index = Index::new(Arc::clone(&documents));
+    let index = Index::new(Arc::clone(&documents), &home.workspace_cache(&roots));
     let builder: Arc<dyn Builder> =
         Arc::new(Builds::new(&roots, home, Arc::clone(&documents), Arc::clone(&programs)));
     let debugger = DapDebugger::new(

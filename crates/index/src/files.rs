@@ -97,11 +97,19 @@ impl File {
         self.table().is_some() || self.was_unreadable.load(Ordering::Relaxed)
     }
 
-    /// If another thread is parsing it, waits for that instead.
-    pub fn parse(&self, document: &Document) {
+    /// A table from an earlier run, which may or may not fit the present text.
+    pub fn offer(&self, table: Table) {
+        self.earlier.lock().get_or_insert_with(|| Arc::new(table));
+    }
+
+    /// Whether it had to be parsed anew. If another thread is parsing it, waits for that instead.
+    pub fn parse(&self, document: &Document) -> bool {
+        let mut is_new = false;
         self.table.get_or_init(|| {
             let earlier = self.earlier.lock().take().filter(|table| table.hash == document.hash);
+            is_new = earlier.is_none();
             earlier.unwrap_or_else(|| Arc::new(Table::new(document, self.language)))
         });
+        is_new
     }
 }

@@ -1,6 +1,7 @@
 //! Which words a text contains. Comments and strings count, so no language needs its own rules.
 
 use memchr::memmem::Finder;
+use serde::{Deserialize, Serialize};
 
 const IDENTIFIER_BYTES: [bool; 256] = {
     let mut table = [false; 256];
@@ -39,8 +40,12 @@ pub struct Needle {
 
 impl Needle {
     /// `Circle` for `~Circle`, and `operator` for `operator==`.
+    pub fn word_of(name: &str) -> &str {
+        identifiers(name).next().unwrap_or(name)
+    }
+
     pub fn for_name(name: &str) -> Self {
-        let word = identifiers(name).next().unwrap_or(name);
+        let word = Self::word_of(name);
         Self { finder: Finder::new(word).into_owned(), hash: hash(word) }
     }
 
@@ -53,7 +58,7 @@ impl Needle {
 }
 
 /// Four bytes a word. It may claim a word that it lacks, about once in millions.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct IdentifierSet(Box<[u32]>);
 
 impl IdentifierSet {

@@ -7,10 +7,12 @@
 mod files;
 mod identifiers;
 mod languages;
+mod mentions;
 mod namesakes;
 mod notes;
 mod pattern;
 mod queries;
+mod store;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -23,6 +25,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use idegate_model::documents::Documents;
 use idegate_model::language::LANGUAGES;
+use idegate_model::mentions::FileMentions;
 use idegate_model::symbols::{IndexProgress, Matches, Search, Symbol, Symbols};
 use idegate_model::{Answer, Call, Code, Error, Gaps, Result};
 use parking_lot::Mutex;
@@ -30,7 +33,9 @@ use parking_lot::Mutex;
 use self::files::Files;
 use self::identifiers::Needle;
 use self::languages::Reason;
+use self::mentions::{Hunt, Remembered};
 use self::pattern::Pattern;
+use self::store::Store;
 use self::table::Table;
 use self::work::Workers;
 
@@ -42,11 +47,14 @@ pub struct Index {
     documents: Arc<dyn Documents>,
     files: Arc<Mutex<Arc<Files>>>,
     workers: Arc<Workers>,
+    mentions: Arc<Remembered>,
 }
 
 impl Index {
-    pub fn new(documents: Arc<dyn Documents>) -> Self {
-        Self { workers: Workers::new(Arc::clone(&documents)), documents, files: Arc::default() }
+    /// `cache` is a folder of this workspace's own.
+    pub fn new(documents: Arc<dyn Documents>, cache: &Path) -> Self {
+        let workers = Workers::new(Arc::clone(&documents), Store::new(cache.join("index")));
+        Self { workers, documents, files: Arc::default(), mentions: Arc::default() }
     }
 
     /// Sets the background to work, which otherwise the first call does.
@@ -124,8 +132,13 @@ impl Index {
         let language = files.language_of(table);
         let symbols =
             table.entries.iter().map(|entry| Symbol { language, ..table.symbol(entry, file) });
-        let doubts = table.doubts.iter().filter(|doubt| doubt.reason != Reason::Macro);
-        let gaps = notes::doubts_in(&doubts.map(|doubt| (file, doubt)).collect::<Vec<_>>());
+        let (macros, doubts): (Vec<_>, Vec<_>) = table
+            .doubts
+            .iter()
+            .map(|doubt| (file, doubt))
+            .partition(|(_, doubt)| doubt.reason == Reason::Macro);
+        let mut gaps = notes::doubts_in(&doubts);
+        gaps.merge(notes::macros_in_outline(macros.iter().map(|(_, doubt)| doubt.line)));
         Ok(Answer { value: symbols.collect(), gaps })
     }
 }
@@ -152,6 +165,28 @@ impl Symbols for Index {
         self.query(call, containing(identifier), move |files| {
             let naming = files.parsed().filter(|(_, table)| table.identifiers.contains(&needle));
             Answer::complete(naming.map(|(file, _)| file.to_owned()).collect())
+        })
+        .await
+    }
+
+    async fn mentions(
+        &self,
+        call: &Call,
+        name: &str,
+        unlisted: Vec<PathBuf>,
+    ) -> Result<Answer<Vec<FileMentions>>> {
+        let name = name.to_owned();
+        self.with_files(call, move |index, call, files| {
+            let Self { documents, workers, mentions, .. } = index;
+            Hunt {
+                documents: &**documents,
+                workers,
+                remembered: mentions,
+                call,
+                files,
+                unlisted: &unlisted,
+            }
+            .run(&name)
         })
         .await
     }

@@ -63,10 +63,17 @@ pub fn doubts_in(doubts: &[(&Path, &Doubt)]) -> Gaps {
                 }
             });
         if let Some(places) = listed(places) {
-            gaps.add(Cause::SyntaxOnly, format!("{before} {places}, {after}."));
+            let cause = if reason == Reason::Macro { Cause::MacroMade } else { Cause::SyntaxOnly };
+            gaps.add(cause, format!("{before} {places}, {after}."));
         }
     }
     gaps
+}
+
+pub fn macros_in_outline(lines: impl Iterator<Item = u32>) -> Gaps {
+    let note = |lines| format!("What the macros at line {lines} declare is not shown.");
+    listed(lines.map(|line| line.to_string()))
+        .map_or_else(Gaps::default, |lines| Gaps::one(Cause::MacroMade, note(lines)))
 }
 
 fn listed(mut all: impl Iterator<Item = String>) -> Option<String> {

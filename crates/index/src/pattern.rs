@@ -14,7 +14,7 @@ pub enum Rank {
 }
 
 /// The set of letters in a name, in any case. Most names are ruled out by this alone.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Letters(u32);
 
 impl Letters {

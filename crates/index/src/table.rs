@@ -2,16 +2,18 @@
 //! other file, so an edit costs one table.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Document, Language, Location, Position};
+use serde::{Deserialize, Serialize};
 
-use crate::identifiers::{IdentifierSet, Needle};
-use crate::languages::{self, Reason};
+use crate::identifiers::{IdentifierSet, Needle, identifiers};
+use crate::languages::{self, Paste, Reason};
 use crate::pattern::Letters;
 
+#[derive(Serialize, Deserialize)]
 pub struct Table {
     /// Of the text that it was made from.
     pub hash: u64,
@@ -23,11 +25,13 @@ pub struct Table {
     pub letters: Box<[Letters]>,
     pub identifiers: IdentifierSet,
     pub doubts: Box<[Doubt]>,
+    pub pastes: Box<[Paste]>,
     scopes: Box<[Vec<String>]>,
     /// Each entry's name, then its signature.
     text: Box<str>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Entry {
     text: Range<u32>,
     name_length: u32,
@@ -42,6 +46,7 @@ pub struct Entry {
     pub is_definition: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Doubt {
     pub line: u32,
     pub reason: Reason,
@@ -109,6 +114,7 @@ impl Table {
             letters: found.declarations.iter().map(|d| Letters::of(&d.name)).collect(),
             identifiers: IdentifierSet::of(&document.text),
             doubts: doubts.collect(),
+            pastes: found.pastes.into(),
             scopes: scopes.into(),
             text: text.into(),
         }
@@ -122,14 +128,49 @@ impl Table {
         &self.scopes[entry.scope as usize]
     }
 
+    fn signature(&self, entry: &Entry) -> &str {
+        &self.text[(entry.text.start + entry.name_length) as usize..entry.text.end as usize]
+    }
+
+    /// A function with an `auto` parameter is a template too.
+    pub fn template_lines(&self) -> Vec<RangeInclusive<u32>> {
+        let is_template = |entry: &&Entry| {
+            let signature = self.signature(entry);
+            let parameters = signature
+                .split_once('(')
+                .filter(|_| entry.kind.is_callable())
+                .map_or("", |parts| parts.1);
+            identifiers(signature).any(|word| word == "template")
+                || identifiers(parameters).any(|word| word == "auto")
+        };
+        self.entries
+            .iter()
+            .filter(is_template)
+            .map(|entry| entry.first_line..=entry.last_line)
+            .collect()
+    }
+
+    /// The lines that are surely within a function's body.
+    pub fn function_lines(&self) -> Vec<Range<u32>> {
+        let is_function =
+            |entry: &&Entry| entry.kind.is_callable() && !self.name(entry).contains('(');
+        let inside = |entry: &Entry| entry.position.line + 1..entry.last_line;
+        // The head of a body that a macro names may run on for a line.
+        let tests = self
+            .entries
+            .iter()
+            .filter(|entry| self.name(entry).contains('('))
+            .map(|test| test.position.line + 2..test.last_line);
+        self.entries.iter().filter(is_function).map(inside).chain(tests).collect()
+    }
+
     pub fn symbol(&self, entry: &Entry, file: &Path) -> Symbol {
-        let signature = (entry.text.start + entry.name_length) as usize..entry.text.end as usize;
         Symbol {
             name: self.name(entry).into(),
             scope: self.scope(entry).to_vec(),
             kind: entry.kind,
             language: self.language,
-            signature: self.text[signature].into(),
+            signature: self.signature(entry).into(),
             location: Location { file: file.into(), position: entry.position },
             first_line: entry.first_line,
             last_line: entry.last_line,

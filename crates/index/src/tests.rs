@@ -39,7 +39,8 @@ fn call(time: Duration) -> Call {
 
 #[tokio::test]
 async fn a_cold_call_is_complete_and_parses_only_what_could_match() {
-    let (index, call) = (Index::new(Arc::new(Numbered)), call(UNBOUNDED));
+    let cache = tempfile::tempdir().unwrap();
+    let (index, call) = (Index::new(Arc::new(Numbered), cache.path()), call(UNBOUNDED));
     let background_rests = index.workers.priority();
     let named = index.named(&call, "run_step_7").await.unwrap();
     assert!(named.value.len() == 1 && named.gaps.is_empty());
@@ -62,9 +63,35 @@ async fn a_cold_call_is_complete_and_parses_only_what_could_match() {
 
 #[tokio::test]
 async fn a_search_out_of_time_says_how_much_is_missing() {
-    let index = Index::new(Arc::new(Numbered));
+    let cache = tempfile::tempdir().unwrap();
+    let index = Index::new(Arc::new(Numbered), cache.path());
     let snapshot = Numbered.snapshot(&call(UNBOUNDED)).await.unwrap().value;
     let files = Files::default().updated(&snapshot, &Changes::Unknown);
     let gaps = index.workers.search(&call(Duration::ZERO), &files, |_| true);
     assert!(gaps.has(Cause::Loading) && gaps.note().unwrap().starts_with("100 of 100 files"));
+}
+
+#[tokio::test]
+async fn a_stored_table_spares_a_parse_and_a_damaged_store_is_passed_over() {
+    let cache = tempfile::tempdir().unwrap();
+    let file = cache.path().join("index");
+    let index = Index::new(Arc::new(Numbered), cache.path());
+    index.warm_up(&call(UNBOUNDED)).await;
+    while !file.exists() {
+        tokio::task::yield_now().await;
+    }
+    let mut stored = Store::new(file.clone()).load();
+    assert_eq!(stored.len(), 100);
+
+    let snapshot = Numbered.snapshot(&call(UNBOUNDED)).await.unwrap().value;
+    let files = Files::default().updated(&snapshot, &Changes::Unknown);
+    let [same, changed] = [0, 1].map(|number| &files.list[number]);
+    let document = Numbered.read(&call(UNBOUNDED), &same.path).unwrap();
+    [same, changed].iter().for_each(|own| own.offer(stored.remove(&own.path).unwrap()));
+    assert_eq!([same, changed].map(|own| own.parse(&document)), [false, true]);
+
+    let mut bytes = std::fs::read(&file).unwrap();
+    bytes[100] ^= 1;
+    std::fs::write(&file, bytes).unwrap();
+    assert!(Store::new(file).load().is_empty());
 }

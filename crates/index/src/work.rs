@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use idegate_model::documents::Documents;
-use idegate_model::{Call, Cause, Code, Error, Gaps};
-use parking_lot::{Condvar, Mutex};
+use idegate_model::{Call, Cause, Code, Document, Error, Gaps};
+use parking_lot::{Condvar, Mutex, Once};
 
 use crate::files::{File, Files};
 use crate::notes;
+use crate::store::Store;
 
 /// More would only add to the memory in use.
 const MAX_THREADS: usize = 8;
@@ -21,6 +22,10 @@ pub struct Workers {
     documents: Arc<dyn Documents>,
     state: Mutex<State>,
     calls_ended: Condvar,
+    store: Store,
+    stored_tables_offered: Once,
+    /// How many tables the store lacks.
+    unsaved: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -42,8 +47,15 @@ impl Drop for Priority {
 }
 
 impl Workers {
-    pub fn new(documents: Arc<dyn Documents>) -> Arc<Self> {
-        Arc::new(Self { documents, state: Mutex::default(), calls_ended: Condvar::new() })
+    pub fn new(documents: Arc<dyn Documents>, store: Store) -> Arc<Self> {
+        Arc::new(Self {
+            documents,
+            state: Mutex::default(),
+            calls_ended: Condvar::new(),
+            store,
+            stored_tables_offered: Once::new(),
+            unsaved: AtomicUsize::default(),
+        })
     }
 
     pub fn priority(self: &Arc<Self>) -> Priority {
@@ -69,7 +81,7 @@ impl Workers {
             }
             match self.documents.read(call, &file.path) {
                 Ok(document) if matters(&document.text) || unparsed.len() <= FEW_FILES => {
-                    file.parse(&document)
+                    self.parse(file, &document)
                 }
                 Err(error) if error.code != Code::FileNotFound => {
                     failures.lock().push((file.path.clone(), error))
@@ -101,8 +113,18 @@ impl Workers {
         }
     }
 
+    fn parse(&self, file: &File, document: &Document) {
+        self.unsaved.fetch_add(file.parse(document).into(), Ordering::Relaxed);
+    }
+
     fn run(&self) {
         while let Some((files, call)) = self.take_job() {
+            self.stored_tables_offered.call_once(|| {
+                let mut stored = self.store.load();
+                for file in files.unparsed() {
+                    stored.remove(&file.path).into_iter().for_each(|table| file.offer(table));
+                }
+            });
             in_parallel(&files.unparsed(), |_, file| {
                 let mut state = self.state.lock();
                 self.calls_ended.wait_while(&mut state, |state| state.waiting_calls > 0);
@@ -112,12 +134,19 @@ impl Workers {
                 drop(state);
                 if !file.is_settled() {
                     match self.documents.read(&call, &file.path) {
-                        Ok(document) => file.parse(&document),
+                        Ok(document) => self.parse(file, &document),
                         Err(_) => file.was_unreadable.store(true, Ordering::Relaxed),
                     }
                 }
                 true
             });
+            let is_whole = files.list.iter().all(|file| file.is_settled());
+            if is_whole
+                && self.unsaved.load(Ordering::Relaxed) > FEW_FILES.max(files.list.len() / 20)
+            {
+                self.unsaved.store(0, Ordering::Relaxed);
+                self.store.save(&files);
+            }
         }
     }
 

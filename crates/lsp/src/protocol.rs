@@ -57,6 +57,7 @@ pub struct DocumentSymbol {
 #[serde(rename_all = "camelCase")]
 pub struct Item {
     pub name: String,
+    pub kind: u8,
     pub detail: Option<String>,
     pub uri: String,
     pub range: Range,

@@ -18,6 +18,8 @@ pub enum Cause {
     OutsideBuild,
     /// The answer comes from syntax alone, where semantics matter.
     SyntaxOnly,
+    /// A macro may declare something, which the compiler could tell.
+    MacroMade,
     /// Some places name the symbol and could not be resolved, or may use it without naming it.
     Unresolved,
 }
@@ -52,6 +54,11 @@ impl Gaps {
 
     pub fn merge(&mut self, other: Gaps) {
         other.0.into_iter().for_each(|(cause, note)| self.add(cause, note));
+    }
+
+    /// For a doubt that has since been settled. Whether there was one.
+    pub fn remove(&mut self, cause: Cause) -> bool {
+        self.0.extract_if(.., |(known, _)| *known == cause).count() > 0
     }
 
     pub fn is_empty(&self) -> bool {

@@ -304,9 +304,6 @@ pub struct Output {
 pub trait Debugger: Send + Sync {
     fn state(&self) -> DebuggerState;
 
-    /// Marks a change whenever [`Debugger::state`] changes.
-    fn watch_state(&self) -> tokio::sync::watch::Receiver<DebuggerState>;
-
     /// The program of the live session.
     fn target(&self) -> Option<String>;
 

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Language {
     /// As LSP spells it.
@@ -60,6 +62,19 @@ impl Language {
 
     pub fn is_header(&self, file: &Path) -> bool {
         has_extension(file, self.header_extensions)
+    }
+}
+
+impl Serialize for Language {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.id.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Language {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Language::named(&String::deserialize(deserializer)?)
+            .ok_or_else(|| de::Error::custom("no such language"))
     }
 }
 

@@ -9,6 +9,7 @@ pub mod debugger;
 pub mod documents;
 pub mod error;
 pub mod language;
+pub mod mentions;
 pub mod names;
 pub mod programs;
 pub mod reply;

@@ -11,6 +11,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use crate::names::is_identifier_character;
+use crate::names::{self, QualifiedName};
 use crate::symbols::SymbolKind;
 use crate::{Answer, Call, Document, Location, Position, Result};
 
@@ -37,9 +38,23 @@ pub trait Unit: Send + Sync {
 
     fn coverage(&self) -> Coverage;
 
+    /// False only if, under these flags, `file` is surely neither this one nor included by it.
+    /// Parses nothing.
+    fn may_include(&self, file: &Path) -> bool;
+
     /// What the name at `position` stands for: several things for an overload set that a template
     /// leaves open, and nothing where the compiler can't tell. Never a guess by name.
     async fn resolve(&self, call: &Call, position: Position) -> Result<Vec<Entity>>;
+
+    /// Whether the name at `position` is looked up again when its template is instantiated.
+    async fn is_dependent(&self, call: &Call, position: Position) -> Result<bool>;
+
+    /// The class that the name at `position` stands for, with its bases to every depth.
+    async fn ancestry(&self, call: &Call, position: Position) -> Result<Option<Ancestry>>;
+
+    /// This file's classes that derive directly from `base`, also those that macros make. It may
+    /// include one that did so in an earlier version of the file.
+    async fn subtypes(&self, call: &Call, base: &Ancestry) -> Result<Vec<Ancestry>>;
 
     /// The places in this file that refer to `entity`, in order. A use that comes from a macro's
     /// body is at the macro's name.
@@ -81,9 +96,78 @@ pub struct Entity {
     pub declaration: Option<Location>,
     /// Only where the file that was asked can see it.
     pub definition: Option<Location>,
+    pub reach: Reach,
+    pub is_macro: bool,
+}
+
+/// From where something can be named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// A local variable or a parameter.
+    Function,
+    /// Only where its one declaration is seen: a member, or something of one file's own.
+    Includers,
+    /// Any file may declare it again.
+    Anywhere,
+}
+
+/// A class and its bases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ancestry {
+    /// As in [`Entity::id`].
+    pub id: String,
+    pub qualified_name: String,
+    /// One of a template's instances, each of which has an id of its own.
+    pub is_instance: bool,
+    pub kind: SymbolKind,
+    pub location: Location,
+    pub bases: Vec<Ancestry>,
+}
+
+impl Ancestry {
+    pub fn is(&self, other: &Self) -> bool {
+        self.qualified_name == other.qualified_name
+            && (self.location == other.location || self.is_instance || other.is_instance)
+    }
+
+    /// Each with its distance.
+    pub fn ancestors(&self) -> Vec<(u32, Self)> {
+        let above = |base: &Self| [(0, base.clone())].into_iter().chain(base.ancestors());
+        self.bases.iter().flat_map(above).map(|(depth, ancestor)| (depth + 1, ancestor)).collect()
+    }
+
+    pub fn distance_to(&self, ancestor: &Self) -> Option<u32> {
+        let through =
+            |base: &Self| if base.is(ancestor) { Some(0) } else { base.distance_to(ancestor) };
+        self.bases.iter().filter_map(through).min().map(|distance| distance + 1)
+    }
 }
 
 impl Entity {
+    /// Its definition where that is known, else its declaration.
+    pub fn place(&self) -> Option<&Location> {
+        self.definition.as_ref().or(self.declaration.as_ref())
+    }
+
+    pub fn scope(&self) -> Vec<String> {
+        QualifiedName::parse(&self.qualified_name).scope
+    }
+
+    fn is_constructor(&self) -> bool {
+        self.scope().last() == Some(&self.name)
+    }
+
+    pub fn constructs(&self, class: &Self) -> bool {
+        self.is_constructor()
+            && self.name == class.name
+            && self.scope().starts_with(&class.scope())
+            && !class.is_constructor()
+    }
+
+    pub fn is_called_without_its_name(&self) -> bool {
+        self.is_constructor() || self.name.starts_with('~') || names::operator(&self.name).is_some()
+    }
+
     /// The `main`s of two programs share an id, and differ in their definitions.
     pub fn is(&self, other: &Self) -> bool {
         let definitions = self.definition.as_ref().zip(other.definition.as_ref());
@@ -101,8 +185,9 @@ pub struct Reference {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallSite {
     pub position: Position,
-    /// `None` where that depends on a template's arguments.
+    /// `None` where that depends on a template's arguments, or on the value of a pointer.
     pub callee: Option<Entity>,
+    pub is_through_pointer: bool,
 }
 
 /// A declaration and the text that belongs to it.

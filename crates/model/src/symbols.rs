@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use crate::mentions::FileMentions;
 use crate::names::QualifiedName;
 use crate::{Answer, Call, Language, Location, Result};
 
@@ -138,6 +139,15 @@ pub trait Symbols: Send + Sync {
     /// The indexed files, sorted, that contain `identifier` as a whole word, if only in a comment
     /// or a string. Of a name such as `~Circle` or `operator==`, the first word counts.
     async fn files_naming(&self, call: &Call, identifier: &str) -> Result<Answer<Vec<PathBuf>>>;
+
+    /// Where code writes `name`, or uses a macro that leads to it. `unlisted` files are searched
+    /// too, although the index leaves them out.
+    async fn mentions(
+        &self,
+        call: &Call,
+        name: &str,
+        unlisted: Vec<PathBuf>,
+    ) -> Result<Answer<Vec<FileMentions>>>;
 
     /// The symbols of any file, in the workspace or not, in source order.
     async fn outline(&self, call: &Call, file: &Path) -> Result<Answer<Vec<Symbol>>>;

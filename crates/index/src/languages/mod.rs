@@ -4,20 +4,29 @@ mod cpp;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use idegate_model::symbols::SymbolKind;
 use idegate_model::{Document, Language};
+use serde::{Deserialize, Serialize};
 
-type Extractor = fn(&str) -> Extraction;
+/// How one family of languages is read.
+struct Reader {
+    family: &'static str,
+    extract: fn(&str) -> Extraction,
+    places: fn(&str, IsWanted<'_>) -> Vec<Place>,
+}
 
-/// By language family.
-const EXTRACTORS: &[(&str, Extractor)] = &[("cpp", cpp::extract)];
+type IsWanted<'a> = &'a dyn Fn(&str) -> bool;
+
+const READERS: &[Reader] = &[Reader { family: "cpp", extract: cpp::extract, places: cpp::places }];
 
 /// Offsets and ranges are in bytes.
 #[derive(Debug, Default)]
 pub struct Extraction {
     pub declarations: Vec<Declaration>,
     pub doubts: Vec<Doubt>,
+    pub pastes: Vec<Paste>,
     /// A second language that the file is just as likely to be in, as C is for a plain header.
     pub could_be: Option<&'static Language>,
 }
@@ -47,7 +56,7 @@ pub struct Doubt {
     pub reason: Reason,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
     /// A macro is used where a declaration could stand.
     Macro,
@@ -55,12 +64,84 @@ pub enum Reason {
     UnbalancedBraces,
 }
 
-fn extractor(language: &Language) -> Option<Extractor> {
-    EXTRACTORS.iter().find(|(family, _)| *family == language.family).map(|row| row.1)
+/// A name that a macro puts together from fixed parts and its arguments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Paste {
+    pub macro_name: String,
+    /// `None` for an argument.
+    pub parts: Vec<Option<String>>,
+}
+
+impl Paste {
+    /// Each list of arguments from which it would make `name`.
+    pub fn arguments_for(&self, name: &str) -> Vec<Vec<String>> {
+        const MAX_WAYS: usize = 64;
+        let mut ways = vec![(name, Vec::new())];
+        for (index, part) in self.parts.iter().enumerate() {
+            let next = self.parts.get(index + 1).map(|next| next.as_deref().unwrap_or_default());
+            let mut further = Vec::new();
+            for (rest, arguments) in ways {
+                let Some(fixed) = part else {
+                    let ends = (1..=rest.len()).filter_map(|end| rest.split_at_checked(end));
+                    let fitting = ends.filter(|(_, after)| {
+                        next.map_or(after.is_empty(), |next| after.starts_with(next))
+                    });
+                    further.extend(
+                        fitting.map(|(own, after)| {
+                            (after, [&arguments[..], &[own.to_owned()]].concat())
+                        }),
+                    );
+                    continue;
+                };
+                further.extend(rest.strip_prefix(fixed.as_str()).map(|after| (after, arguments)));
+            }
+            further.truncate(MAX_WAYS);
+            ways = further;
+        }
+        ways.into_iter()
+            .filter(|(rest, _)| rest.is_empty())
+            .map(|(_, arguments)| arguments)
+            .collect()
+    }
+}
+
+/// A word in code. The fields mean what they do in `Mention`.
+#[derive(Debug, Default)]
+pub struct Place {
+    pub word: Range<usize>,
+    pub role: PlaceRole,
+    pub is_in_generic_lambda: bool,
+    pub is_macro_argument: bool,
+    pub is_called: bool,
+    pub is_qualified: bool,
+}
+
+#[derive(Debug, Default)]
+pub enum PlaceRole {
+    #[default]
+    Code,
+    MacroBody {
+        name: String,
+        text: Arc<str>,
+    },
+    Directive,
+    TypeHead {
+        name: String,
+        offset: usize,
+    },
+    Alias(String),
+}
+
+fn reader(language: &Language) -> Option<&'static Reader> {
+    READERS.iter().find(|reader| reader.family == language.family)
 }
 
 pub fn is_indexed(language: &Language) -> bool {
-    extractor(language).is_some()
+    reader(language).is_some()
+}
+
+pub fn places(language: &Language, text: &str, is_wanted: IsWanted<'_>) -> Vec<Place> {
+    reader(language).map(|reader| (reader.places)(text, is_wanted)).unwrap_or_default()
 }
 
 /// Also knows the headers that have no extension, such as the standard library's.
@@ -75,8 +156,8 @@ pub fn language_of(document: &Document) -> Option<&'static Language> {
 
 /// A fault in an extractor costs one file, and answers say so.
 pub fn extract(language: &Language, text: &str) -> Extraction {
-    let run = |extract: Extractor| catch_unwind(AssertUnwindSafe(|| extract(text))).ok();
-    extractor(language).and_then(run).unwrap_or_else(|| Extraction {
+    let run = |reader: &Reader| catch_unwind(AssertUnwindSafe(|| (reader.extract)(text))).ok();
+    reader(language).and_then(run).unwrap_or_else(|| Extraction {
         doubts: vec![Doubt { range: 0..text.len(), reason: Reason::Unparsed }],
         ..Extraction::default()
     })

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use idegate_model::semantics::{CallSite, Entity, Region, Unit, spellings};
+use idegate_model::semantics::{CallSite, Entity, Reach, Region, Unit, spellings};
 use idegate_model::{Call, Code, Error, Location, Position, Result};
 use serde_json::{Value, json};
 
@@ -25,15 +25,27 @@ impl ClangdUnit {
         for &position in tokens.function_uses.iter().filter(is_inside) {
             let callees = self.resolve(call, position).await?;
             if callees.is_empty() {
-                sites.push(CallSite { position, callee: None });
+                sites.push(CallSite { position, callee: None, is_through_pointer: false });
             }
-            sites.extend(
-                callees.into_iter().map(|callee| CallSite { position, callee: Some(callee) }),
-            );
+            sites.extend(callees.into_iter().map(|callee| CallSite {
+                position,
+                callee: Some(callee),
+                is_through_pointer: false,
+            }));
         }
         let Some(function) = self.resolve(call, region.position).await?.pop() else {
             return Ok(sites);
         };
+        let indirect = self
+            .indirect_calls(call, region.span.clone())
+            .await?
+            .into_iter()
+            .filter(|position| region.span.contains(position));
+        sites.extend(indirect.map(|position| CallSite {
+            position,
+            callee: None,
+            is_through_pointer: true,
+        }));
         self.headers_indexed(call).await?;
         let said = self.hierarchy(call, "callHierarchy/outgoingCalls", &function).await?;
         let encoding = said.server.encoding;
@@ -45,7 +57,11 @@ impl ClangdUnit {
                 self.starts(encoding, outgoing).filter(|position| region.span.contains(position))
             {
                 if tokens.function_uses.binary_search(&position).is_err() {
-                    sites.push(CallSite { position, callee: Some(callee.clone()) });
+                    sites.push(CallSite {
+                        position,
+                        callee: Some(callee.clone()),
+                        is_through_pointer: false,
+                    });
                 }
             }
         }
@@ -63,18 +79,20 @@ impl ClangdUnit {
     }
 
     /// clangd reads only the id and the file of an item, so none need be prepared.
+    pub fn bare_item(&self, name: &str) -> Value {
+        let start = json!({"line": 0, "character": 0});
+        let range = json!({"start": start, "end": start});
+        json!({"name": name, "kind": 12, "uri": self.source.uri(), "range": range, "selectionRange": range})
+    }
+
     async fn hierarchy(
         &self,
         call: &Call,
         method: &str,
         function: &Entity,
     ) -> Result<Said<Vec<HierarchyCall>>> {
-        let start = json!({"line": 0, "character": 0});
-        let range = json!({"start": start, "end": start});
-        let item = json!({
-            "name": function.name, "kind": 12, "data": function.id,
-            "uri": self.source.uri(), "range": range, "selectionRange": range,
-        });
+        let mut item = self.bare_item(&function.name);
+        item["data"] = function.id.as_str().into();
         self.source.request(call, method, |_| json!({"item": item})).await
     }
 
@@ -95,6 +113,8 @@ impl ClangdUnit {
             qualified_name,
             declaration,
             definition: None,
+            reach: Reach::Anywhere,
+            is_macro: false,
         })
     }
 

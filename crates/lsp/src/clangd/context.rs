@@ -31,6 +31,12 @@ pub struct Compilation {
     fingerprint: u64,
 }
 
+impl Compilation {
+    pub fn may_include(&self, file: &Path) -> bool {
+        self.closure.has_computed_include || self.closure.files.contains(file)
+    }
+}
+
 impl Context for Compilation {
     fn fingerprint(&self) -> u64 {
         self.fingerprint

@@ -10,6 +10,8 @@ mod includes;
 mod overrides;
 mod quirks;
 mod tokens;
+mod tree;
+mod types;
 mod unit;
 
 use std::path::Path;

@@ -6,43 +6,21 @@
 
 use std::sync::Arc;
 
-use idegate_model::semantics::Unit;
 use idegate_model::{Call, Location, Position, Result};
-use serde::Deserialize;
-use serde_json::{Value, json};
 
+use super::types::Class;
 use super::unit::{ClangdUnit, without_template_arguments};
 use crate::protocol::{self, Item};
-use crate::source::Said;
-
-#[derive(Deserialize)]
-struct Class {
-    #[serde(flatten)]
-    item: Item,
-    #[serde(default)]
-    parents: Vec<Class>,
-}
 
 impl ClangdUnit {
     pub async fn find_overridden(&self, call: &Call, position: Position) -> Result<Vec<Location>> {
-        let name_range = |encoding: protocol::Encoding| {
-            let end = Position { column: position.column + 1, ..position };
-            let [start, end] = [position, end].map(|at| encoding.point(self.document(), at));
-            json!({"textDocument": {"uri": self.source.uri()}, "range": {"start": start, "end": end}})
-        };
-        let node: Said<Value> = self.source.request(call, "textDocument/ast", name_range).await?;
-        let names = overridden_names(node.value["arcana"].as_str().unwrap_or_default());
+        let node = self.node_at(call, position).await?;
+        let names = overridden_names(&node.arcana);
         let Some(own) = self.symbols_at(call, position).await?.pop().filter(|_| !names.is_empty())
         else {
             return Ok(Vec::new());
         };
-        let all_parents = |encoding| {
-            let mut params = self.source.at(encoding, position);
-            (params["direction"], params["resolve"]) = (1.into(), 0.into());
-            params
-        };
-        let class: Said<Option<Class>> =
-            self.source.request(call, "textDocument/typeHierarchy", all_parents).await?;
+        let class = self.class_at(call, position).await?;
         let mut ancestors = class.value.map(|class| class.parents).unwrap_or_default();
         let mut found = Vec::new();
         while let Some(Class { item, parents }) = ancestors.pop() {

@@ -4,12 +4,13 @@
 //! open, and guess by name where the tree has nothing. `symbolInfo` does neither.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use idegate_model::names::is_identifier_character;
 use idegate_model::semantics::{
-    CallSite, CompileError, Coverage, Entity, Reference, Region, Unit, spellings,
+    Ancestry, CallSite, CompileError, Coverage, Entity, Reach, Reference, Region, Unit, spellings,
 };
 use idegate_model::symbols::SymbolKind;
 use idegate_model::{Call, Document, Location, Position, Result};
@@ -75,16 +76,20 @@ impl ClangdUnit {
     fn resolved(&self, call: &Call, encoding: Encoding, info: SymbolInfo) -> Option<Resolved> {
         let locate = |place: Option<Place>| self.locate(call, encoding, place?);
         let name = without_template_arguments(&info.name).to_owned();
+        let (usr, container) = (info.usr?, info.container_name.unwrap_or_default());
+        let reach = reach(&usr, &container);
         // A local's container is its function, which is no part of its name.
-        let scope = info.container_name.filter(|scope| scope.ends_with("::")).unwrap_or_default();
+        let scope = if container.ends_with("::") { container.as_str() } else { "" };
         let entity = Entity {
             id: info.id?,
             qualified_name: format!("{scope}{name}"),
             name,
             declaration: locate(info.declaration_range),
             definition: locate(info.definition_range),
+            reach,
+            is_macro: usr.contains("@macro@"),
         };
-        Some(Resolved { entity, usr: info.usr? })
+        Some(Resolved { entity, usr })
     }
 
     fn locate(&self, call: &Call, encoding: Encoding, place: Place) -> Option<Location> {
@@ -107,7 +112,15 @@ impl ClangdUnit {
             let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let id = file.display().to_string();
             let definition = Some(Location { file, position: Position { line: 1, column: 1 } });
-            Entity { id, qualified_name: name.clone(), name, declaration: None, definition }
+            Entity {
+                id,
+                qualified_name: name.clone(),
+                name,
+                declaration: None,
+                definition,
+                reach: Reach::Anywhere,
+                is_macro: false,
+            }
         };
         Ok(file.into_iter().map(entity).collect())
     }
@@ -217,6 +230,22 @@ impl ClangdUnit {
     }
 }
 
+/// A USR begins with its file's name where the symbol has no linkage beyond it, and spells out the
+/// namespaces and classes around the symbol before any parameter.
+fn reach(usr: &str, container: &str) -> Reach {
+    let owner = container.trim_end_matches("::").rsplit("::").next().unwrap_or_default();
+    let head = usr.split('#').next().unwrap_or_default();
+    let is_member = !owner.is_empty()
+        && !head.contains(&format!("@N@{owner}@"))
+        && ["@S@", "@ST>", "@SP>", "@U@"].iter().any(|class| head.contains(class));
+    match usr.starts_with("c:@") {
+        _ if usr.contains("@macro@") => Reach::Anywhere,
+        false if !container.is_empty() && !container.ends_with("::") => Reach::Function,
+        true if !is_member => Reach::Anywhere,
+        _ => Reach::Includers,
+    }
+}
+
 /// clangd names a template's constructor `Box<T>`.
 pub fn without_template_arguments(name: &str) -> &str {
     let own = name.rfind("::").map_or(0, |scope| scope + 2);
@@ -239,6 +268,29 @@ impl Unit for ClangdUnit {
         self.context.coverage
     }
 
+    fn may_include(&self, file: &Path) -> bool {
+        self.document().path == file || self.context.may_include(file)
+    }
+
+    async fn is_dependent(&self, call: &Call, position: Position) -> Result<bool> {
+        let work = async { Ok(self.node_at(call, position).await?.is_dependent()) };
+        self.source.remembered(format!("dependent {position:?}"), work).await
+    }
+
+    async fn ancestry(&self, call: &Call, position: Position) -> Result<Option<Ancestry>> {
+        let work = async {
+            let said = self.class_at(call, position).await?;
+            Ok(said.value.and_then(|class| self.ancestry_of(call, said.server.encoding, &class)))
+        };
+        self.source.remembered(format!("ancestry {position:?}"), work).await
+    }
+
+    async fn subtypes(&self, call: &Call, base: &Ancestry) -> Result<Vec<Ancestry>> {
+        self.source
+            .remembered(format!("subtypes {}", base.id), self.find_subtypes(call, base))
+            .await
+    }
+
     async fn resolve(&self, call: &Call, position: Position) -> Result<Vec<Entity>> {
         let line = self.document().line(position.line).unwrap_or_default();
         if line
@@ -254,12 +306,20 @@ impl Unit for ClangdUnit {
 
     async fn references(&self, call: &Call, entity: &Entity) -> Result<Vec<Reference>> {
         // Only the id is in the question, so the answer holds when the definition moves.
-        for position in self.spelled(&entity.name) {
-            let is_namesake =
-                |symbol: &Resolved| symbol.entity.id == entity.id && !symbol.entity.is(entity);
-            if self.symbols_at(call, position).await?.iter().any(is_namesake) {
-                return Ok(Vec::new());
+        let meant = async {
+            let mut meant = Vec::new();
+            for position in self.spelled(&entity.name) {
+                let symbols =
+                    self.symbols_at(call, position).await?.into_iter().map(|symbol| symbol.entity);
+                meant.extend(symbols.filter(|other| other.id == entity.id));
+                meant.dedup();
             }
+            Ok(meant)
+        };
+        let meant: Vec<Entity> =
+            self.source.remembered(format!("meant {}", entity.id), meant).await?;
+        if meant.iter().any(|other| !other.is(entity)) {
+            return Ok(Vec::new());
         }
         let question = format!("references {}", entity.id);
         self.source.remembered(question, self.find_references(call, entity)).await

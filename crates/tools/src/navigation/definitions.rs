@@ -7,7 +7,6 @@ use idegate_model::semantics::{Coverage, Entity};
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Language, Location, Result};
 
-use super::occurrences;
 use super::survey::{FILES_AT_ONCE, Survey};
 
 /// How many files are parsed in search of a definition that the index doesn't show.
@@ -84,11 +83,12 @@ fn proposed(entity: &Entity, namesakes: &[Symbol]) -> Vec<Location> {
 
 /// Where sources name it, for a definition that is written through a macro or an alias.
 async fn other_mentions(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Location>> {
-    let mut files =
-        survey.take(survey.workspace.symbols.files_naming(survey.call, &entity.name).await?);
-    files.retain(|file| Language::of(file).is_some_and(|language| !language.is_header(file)));
+    let mut files = survey.mentions(&entity.name).await?;
+    files.retain(|own| {
+        Language::of(&own.file).is_some_and(|language| !language.is_header(&own.file))
+    });
     let header = entity.declaration.as_ref().and_then(|at| at.file.file_stem());
-    files.sort_by_key(|file| file.file_stem() != header);
+    files.sort_by_key(|own| own.file.file_stem() != header);
     if files.len() > MAX_SEARCHED_FILES {
         let (name, count) = (&entity.name, files.len());
         let note = format!(
@@ -96,15 +96,11 @@ async fn other_mentions(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Loca
         );
         survey.gap(Cause::Limit, note);
     }
-    let mut places = Vec::new();
-    for file in files.into_iter().take(MAX_SEARCHED_FILES) {
-        let Some(document) = survey.tolerate(survey.read(&file)) else { continue };
-        let positions = occurrences::in_code(&document, &entity.name);
-        places.extend(
-            positions.into_iter().map(|position| Location { file: file.clone(), position }),
-        );
-    }
-    Ok(places)
+    let places = files.iter().take(MAX_SEARCHED_FILES).flat_map(|own| {
+        let spelled = own.mentions.iter().filter(|mention| mention.is_spelled());
+        spelled.map(|mention| Location { file: own.file.clone(), position: mention.position })
+    });
+    Ok(places.collect())
 }
 
 /// What syntax says of a place.

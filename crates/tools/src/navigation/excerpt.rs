@@ -4,7 +4,6 @@ use idegate_model::symbols::Symbol;
 use idegate_model::{Document, Location};
 use idegate_system::text::shorten;
 
-use super::occurrences::directive;
 use super::survey::Survey;
 
 const MAX_LINE_CHARS: usize = 200;
@@ -71,7 +70,8 @@ fn documentation(document: &Document, first: u32, last: u32) -> Option<String> {
         in_block &= !line.starts_with("/*");
         lines.push(line);
     }
-    let own = document.line(first).filter(|line| first == last && directive(line).is_none());
+    let own =
+        document.line(first).filter(|line| first == last && !line.trim_start().starts_with('#'));
     if let Some((code, comment)) = own.and_then(|line| line.split_once("//"))
         && lines.is_empty()
         && !code.contains('"')

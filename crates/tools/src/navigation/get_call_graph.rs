@@ -1,16 +1,13 @@
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
-use idegate_model::names::QualifiedName;
-use idegate_model::symbols::Symbol;
-use idegate_model::{Call, Cause, Error, Reply, Result, Workspace};
+use idegate_model::symbols::SymbolKind;
+use idegate_model::{Call, Cause, Reply, Result, Workspace};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::call_graph::{self, Direction};
-use super::survey::{Findings, Survey};
+use super::subjects::{self, Subjects};
+use super::survey::Survey;
 use crate::tool::Tool;
-
-const MAX_MATCHES: usize = 20;
-const MAX_UNRESOLVED: usize = 20;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,18 +39,12 @@ impl Tool for GetCallGraph {
     };
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
-        let name = QualifiedName::parse(&self.query);
-        if name.name.is_empty() {
-            let error = Error::invalid_arguments("`query` holds no name.");
-            return Err(error.hint("Pass a function's name, such as area or Circle::area."));
-        }
         let survey = Survey::new(workspace, call);
-        let mut symbols = survey.take(workspace.symbols.named(call, &name.name).await?);
-        symbols.retain(|symbol| name.matches(symbol) && symbol.kind.is_callable());
-        let roots = call_graph::roots(&survey, &symbols).await?;
+        let query = subjects::parse("query", &self.query)?;
+        let subjects = Subjects::named(&survey, &query, SymbolKind::is_callable).await?;
         let graph =
-            call_graph::walk(&survey, &roots, self.direction, self.depth, self.max_results).await;
-        survey.gap(Cause::Unresolved, self.blind_spots(symbols.is_empty()));
+            call_graph::walk(&survey, &subjects, self.direction, self.depth, self.max_results)
+                .await;
         if graph.total > graph.nodes.len() {
             let (shown, total) = (graph.nodes.len(), graph.total);
             survey.gap(
@@ -61,61 +52,11 @@ impl Tool for GetCallGraph {
                 format!("Showing {shown} of {total} functions found; raise maxResults."),
             );
         }
-        let Findings { mut gaps, failure, mut unresolved } = survey.finish();
-        if unresolved.len() > MAX_UNRESOLVED {
-            let count = unresolved.len();
-            gaps.add(
-                Cause::Limit,
-                format!("Showing {MAX_UNRESOLVED} of {count} unresolved places."),
-            );
-            unresolved.truncate(MAX_UNRESOLVED);
-        }
-        let mut reply = json!({
-            "found": !symbols.is_empty(),
-            "query": self.query,
-            "direction": self.direction,
-            "nodes": graph.nodes,
-            "unresolved": unresolved,
-            "timedOut": gaps.has(Cause::Deadline),
-            "error": failure.map(|failure| failure.message),
-        });
-        if roots.len() > 1 {
-            let matches = roots.iter().filter_map(|root| {
-                symbols.iter().find(|symbol| Some(&symbol.location) == root.place())
-            });
-            reply["matches"] = matches.take(MAX_MATCHES).map(listed).collect();
-            if roots.len() > MAX_MATCHES {
-                gaps.add(
-                    Cause::Limit,
-                    format!("{} functions match and are merged; qualify the name.", roots.len()),
-                );
-            }
-        }
-        Ok(Reply::json(&reply)?.with_gaps(gaps))
+        let mut reply = json!({"found": subjects.exists, "query": self.query, "direction": self.direction, "nodes": graph.nodes});
+        subjects.describe_in(&mut reply, &survey);
+        let findings = survey.finish();
+        reply["timedOut"] = findings.gaps.has(Cause::Deadline).into();
+        reply["error"] = json!(findings.failure.as_ref().map(|failure| &failure.message));
+        findings.into_reply(reply)
     }
-}
-
-impl GetCallGraph {
-    /// Nothing yet accounts for calls that never spell a name, so no graph is called complete.
-    fn blind_spots(&self, is_unknown: bool) -> &'static str {
-        match self.direction {
-            _ if is_unknown => {
-                "The workspace declares no such function; those of libraries, and those that \
-                macros make, aren't looked up by name. find_symbol finds similar names."
-            }
-            Direction::Callers => {
-                "Only files that name the function are searched, so calls through macros, aliases \
-                or pointers, and implicit calls, may be missing."
-            }
-            Direction::Callees => {
-                "Calls through pointers, overrides of a virtual callee, and implicit calls such as \
-                destructors may be missing."
-            }
-        }
-    }
-}
-
-fn listed(symbol: &Symbol) -> Value {
-    let Symbol { signature, location, .. } = symbol;
-    json!({"name": symbol.qualified_name(), "signature": signature, "file": location.file, "line": location.position.line})
 }

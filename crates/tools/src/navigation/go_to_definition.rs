@@ -1,24 +1,19 @@
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
-use idegate_model::names::{QualifiedName, is_identifier_character};
-use idegate_model::semantics::{Entity, Unit, spellings};
-use idegate_model::{Call, Cause, Document, Error, Location, Position, Reply, Result, Workspace};
+use idegate_model::semantics::{Entity, Unit};
+use idegate_model::{Call, Cause, Location, Position, Reply, Result, Workspace};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::definitions;
 use super::excerpt::{self, Excerpt};
+use super::pointer::{Pointer, meanings, word_at};
 use super::survey::Survey;
-use super::{definitions, occurrences};
 use crate::tool::Tool;
 
 const MAX_LISTED: usize = 10;
 
 #[derive(Deserialize)]
-pub struct GoToDefinition {
-    file: String,
-    line: u32,
-    column: Option<u32>,
-    symbol: Option<String>,
-}
+pub struct GoToDefinition(Pointer);
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,19 +51,14 @@ impl Tool for GoToDefinition {
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let survey = Survey::new(workspace, call);
-        let file = workspace.file(&self.file)?;
-        // A wrong argument is worth knowing before a project is configured.
-        self.positions(&*survey.read(&file)?)?;
-        let unit = survey.unit(&file).await?;
-        let positions = self.positions(unit.document())?;
-        call.report(format!("Parsing {}", file.display()));
+        let (unit, positions) = self.0.open(&survey).await?;
         let entities = meanings(&survey, &*unit, &positions).await?;
         survey.rely_on(&*unit).await?;
         let reply = if entities.is_empty() {
             Reply::json(&not_found(&survey, &*unit, positions[0]).await?)?
         } else {
             if let Some(error) =
-                unit.errors(call).await?.iter().find(|error| error.line == self.line)
+                unit.errors(call).await?.iter().find(|error| error.line == self.0.line)
             {
                 survey.gap(
                     Cause::Unresolved,
@@ -80,78 +70,6 @@ impl Tool for GoToDefinition {
         };
         Ok(reply.with_gaps(survey.finish().gaps))
     }
-}
-
-impl GoToDefinition {
-    /// The places that the arguments may mean: one at least.
-    fn positions(&self, document: &Document) -> Result<Vec<Position>> {
-        let (line, lines) = (self.line, document.line_count());
-        let wrong = |problem: String| Error::invalid_arguments(problem).file(&document.path);
-        let text = document.line(line).filter(|_| line <= lines);
-        let text =
-            text.ok_or_else(|| wrong(format!("There is no line {line}: the file has {lines}.")))?;
-        let wrong = |problem| {
-            wrong(problem).hint(format!("Line {line} is: {}", excerpt::line_text(document, line)))
-        };
-        let Some(symbol) =
-            self.symbol.as_deref().map(str::trim).filter(|symbol| !symbol.is_empty())
-        else {
-            let column = self
-                .column
-                .ok_or_else(|| wrong("Pass `symbol`, a name on that line, or `column`.".into()))?;
-            let position = Position { line, column };
-            document
-                .offset(position)
-                .ok_or_else(|| wrong(format!("Line {line} has no column {column}.")))?;
-            return Ok(vec![position]);
-        };
-        let name = QualifiedName::parse(symbol).name;
-        // An overloaded operator is used by its sign alone.
-        let sign =
-            name.strip_prefix("operator").filter(|sign| !sign.starts_with(is_identifier_character));
-        let start = document.line_start(line).unwrap_or_default();
-        let find = |word: &str| -> Vec<Position> {
-            spellings(text, word).map(|offset| document.position(start + offset)).collect()
-        };
-        // As it was written, so that `b.size` means that `size` and not `a.size`.
-        let lead = symbol.strip_suffix(name.as_str()).map_or(0, |lead| lead.chars().count() as u32);
-        let whole = find(symbol).into_iter().map(|at| Position { column: at.column + lead, ..at });
-        let mut positions = [whole.collect(), find(&name), find(sign.unwrap_or_default())]
-            .into_iter()
-            .find(|positions: &Vec<Position>| !positions.is_empty())
-            .ok_or_else(|| wrong(format!("`{symbol}` is not on line {line}.")))?;
-        if let Some(column) = self.column {
-            positions.sort_by_key(|position| position.column.abs_diff(column));
-            positions.truncate(1);
-        }
-        Ok(positions)
-    }
-}
-
-fn word_at(document: &Document, position: Position) -> &str {
-    let (before, after) = document.text.split_at(document.offset(position).unwrap_or_default());
-    let start = before.trim_end_matches(is_identifier_character).len();
-    let end = document.text.len() - after.trim_start_matches(is_identifier_character).len();
-    &document.text[start..end]
-}
-
-async fn meanings(
-    survey: &Survey<'_>,
-    unit: &dyn Unit,
-    positions: &[Position],
-) -> Result<Vec<Entity>> {
-    let mut entities: Vec<Entity> = Vec::new();
-    for &position in positions {
-        let mut here = unit.resolve(survey.call, position).await?;
-        // An alias comes along with what it stands for, and is what was asked about.
-        let word = word_at(unit.document(), position);
-        if here.iter().any(|entity| entity.name == word) {
-            here.retain(|entity| entity.name == word);
-        }
-        here.retain(|entity| !entities.contains(entity));
-        entities.extend(here);
-    }
-    Ok(entities)
 }
 
 async fn describe(survey: &Survey<'_>, entities: Vec<Entity>) -> Result<Reply> {
@@ -212,10 +130,18 @@ async fn not_found(survey: &Survey<'_>, unit: &dyn Unit, position: Position) -> 
     let covers = |at: &Position| {
         at.line == position.line && (at.column..=at.column + length).contains(&position.column)
     };
-    if !occurrences::in_code(document, word).iter().any(covers) {
+    let naming = survey
+        .workspace
+        .symbols
+        .mentions(survey.call, word, vec![document.path.clone()])
+        .await?
+        .value;
+    let mut mentions =
+        naming.iter().filter(|own| own.file == document.path).flat_map(|own| &own.mentions);
+    if word.is_empty() || !mentions.any(|mention| covers(&mention.position)) {
         return Ok(json!({"found": false, "message": "No name in code stands there."}));
     }
-    let reason = survey.why_unresolved(unit, position).await?;
+    let reason = survey.unresolved(unit, position).await?.reason;
     let note =
         format!("`{word}` resolves to nothing ({reason}). Any `candidates` match by name alone.");
     survey.gap(Cause::Unresolved, note);

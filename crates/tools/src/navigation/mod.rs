@@ -1,15 +1,24 @@
 //! Tools that need a compiler's view. Our index says which files matter; each of those is then
 //! asked on its own.
 
+mod audit;
 mod call_graph;
 mod definitions;
+mod descendants;
 mod excerpt;
+mod find_references;
 mod get_call_graph;
+mod get_type_hierarchy;
 mod go_to_definition;
-mod occurrences;
+mod pointer;
+mod subjects;
 mod survey;
 
 use crate::Entry;
 
-pub const TOOLS: &[Entry] =
-    &[Entry::of::<go_to_definition::GoToDefinition>(), Entry::of::<get_call_graph::GetCallGraph>()];
+pub const TOOLS: &[Entry] = &[
+    Entry::of::<go_to_definition::GoToDefinition>(),
+    Entry::of::<find_references::FindReferences>(),
+    Entry::of::<get_call_graph::GetCallGraph>(),
+    Entry::of::<get_type_hierarchy::GetTypeHierarchy>(),
+];

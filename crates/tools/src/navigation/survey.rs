@@ -3,24 +3,30 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use futures::{StreamExt, stream};
+use idegate_model::mentions::FileMentions;
 use idegate_model::semantics::{Coverage, Unit};
 use idegate_model::{
-    Answer, Call, Cause, Code, Document, Error, Gaps, Position, Result, Workspace,
+    Answer, Call, Cause, Code, Document, Error, Gaps, Position, Reply, Result, Workspace,
 };
 use parking_lot::Mutex;
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::{excerpt, occurrences};
+use super::excerpt;
 
 /// As many as any provider parses at once.
 pub const FILES_AT_ONCE: usize = 4;
 const MAX_NAMED_FILES: usize = 3;
+const MAX_UNRESOLVED: usize = 20;
 
 pub struct Survey<'a> {
     pub workspace: &'a Workspace,
     pub call: &'a Call,
     doubts: Mutex<Doubts>,
+    unlisted: tokio::sync::OnceCell<Vec<PathBuf>>,
 }
 
 #[derive(Default)]
@@ -35,6 +41,9 @@ struct Doubts {
 /// A place that names a symbol, and of which the compiler can't say what it means.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Unresolved {
+    /// The build leaves it out, so it takes nothing from the answer. These sort last.
+    #[serde(skip)]
+    is_inactive: bool,
     pub file: PathBuf,
     pub line: u32,
     pub text: String,
@@ -45,12 +54,30 @@ pub struct Findings {
     pub gaps: Gaps,
     /// The first failure, other than of time, that cost a part of the answer.
     pub failure: Option<Error>,
-    pub unresolved: Vec<Unresolved>,
+    unresolved: Vec<Unresolved>,
+}
+
+impl Findings {
+    /// Ends a reply with `unresolved`, `complete` and `note`.
+    pub fn into_reply(mut self, mut reply: Value) -> Result<Reply> {
+        let (all, active) = (
+            self.unresolved.len(),
+            self.unresolved.iter().filter(|place| !place.is_inactive).count(),
+        );
+        if active > 0 {
+            self.gaps.add(Cause::Unresolved, format!("The compiler can't tell what {active} of the places in `unresolved` mean; read those."));
+        }
+        reply["unresolved"] = json!(self.unresolved[..all.min(MAX_UNRESOLVED)]);
+        if all > MAX_UNRESOLVED {
+            reply["unresolvedTotal"] = all.into();
+        }
+        Ok(Reply::json(&reply)?.with_gaps(self.gaps))
+    }
 }
 
 impl<'a> Survey<'a> {
     pub fn new(workspace: &'a Workspace, call: &'a Call) -> Self {
-        Self { workspace, call, doubts: Mutex::default() }
+        Self { workspace, call, doubts: Mutex::default(), unlisted: tokio::sync::OnceCell::new() }
     }
 
     pub fn take<T>(&self, answer: Answer<T>) -> T {
@@ -105,36 +132,108 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    pub async fn why_unresolved(&self, unit: &dyn Unit, position: Position) -> Result<String> {
-        let line = position.line;
-        if unit.inactive_lines(self.call).await?.iter().any(|lines| lines.contains(&line)) {
-            return Ok("in an inactive #if branch".into());
+    /// Where every mention resolved and nothing is in error, a guess at the flags was good enough.
+    pub async fn rely_on_if_flawed(&self, unit: &dyn Unit) -> Result<()> {
+        if unit.errors(self.call).await?.is_empty() { Ok(()) } else { self.rely_on(unit).await }
+    }
+
+    /// Whether the compiler has the text that the index had. `None` is for a file that it wasn't asked about.
+    pub fn is_as_indexed(&self, unit: &dyn Unit, hash: Option<u64>) -> bool {
+        let is_same = hash.is_none_or(|hash| hash == unit.document().hash);
+        if !is_same {
+            self.gap(
+                Cause::Loading,
+                format!("{} changed during the call. Call again.", unit.document().path.display()),
+            );
         }
-        if occurrences::is_in_macro_definition(unit.document(), line) {
-            return Ok("in a macro's definition".into());
+        is_same
+    }
+
+    /// Also in the sources that the build compiles and the index leaves out, such as generated ones.
+    pub async fn mentions(&self, name: &str) -> Result<Vec<FileMentions>> {
+        let find_unlisted = async || {
+            let listed = self.take(self.workspace.documents.snapshot(self.call).await?).files;
+            let commands = self.tolerate(self.workspace.builder.compile_commands(self.call).await);
+            let commands = commands.map(|commands| self.take(commands)).unwrap_or_default();
+            let listed: std::collections::HashSet<_> =
+                listed.iter().map(|file| file.as_os_str()).collect();
+            let is_unlisted = |file: &&PathBuf| {
+                !listed.contains(file.as_os_str()) && !self.call.settings.is_excluded(file)
+            };
+            Ok::<_, Error>(commands.keys().filter(is_unlisted).cloned().collect())
+        };
+        let unlisted = self.unlisted.get_or_try_init(find_unlisted).await?.clone();
+        Ok(self.take(self.workspace.symbols.mentions(self.call, name, unlisted).await?))
+    }
+
+    /// Searches a few files at a time, in order, and says how many it didn't get to.
+    pub async fn search_files<F, T, S: Future<Output = Result<T>>>(
+        &self,
+        sought: &str,
+        files: Vec<F>,
+        search: impl Fn(F) -> S,
+    ) -> Vec<T> {
+        let (total, done) = (files.len(), &AtomicUsize::new(0));
+        let search = &search;
+        let counted = |file| async move {
+            self.call.report(format!(
+                "Searching for {sought}: {} of {total} files done",
+                done.load(Ordering::Relaxed)
+            ));
+            let found = if self.call.is_over() { None } else { self.tolerate(search(file).await) };
+            done.fetch_add(found.is_some().into(), Ordering::Relaxed);
+            found
+        };
+        let found: Vec<Option<T>> =
+            stream::iter(files).map(counted).buffer_unordered(FILES_AT_ONCE).collect().await;
+        let done = done.load(Ordering::Relaxed);
+        if done < total {
+            let (cause, advice) = if self.call.is_over() {
+                (Cause::Deadline, " The same call goes on from there.")
+            } else {
+                (Cause::ProviderUnavailable, "")
+            };
+            self.gap(
+                cause,
+                format!("Searched {done} of the {total} files that may hold {sought}.{advice}"),
+            );
         }
+        found.into_iter().flatten().collect()
+    }
+
+    pub async fn is_inactive(&self, unit: &dyn Unit, position: Position) -> Result<bool> {
+        Ok(unit.inactive_lines(self.call).await?.iter().any(|lines| lines.contains(&position.line)))
+    }
+
+    pub async fn unresolved(&self, unit: &dyn Unit, position: Position) -> Result<Unresolved> {
+        let (document, line) = (unit.document(), position.line);
+        let is_inactive = self.is_inactive(unit, position).await?;
         let errors = unit.errors(self.call).await?;
-        let own = errors.iter().find(|error| error.line == line);
-        Ok(match (own, errors.first()) {
+        let reason = match (errors.iter().find(|error| error.line == line), errors.first()) {
+            _ if is_inactive => "in an inactive #if branch".into(),
+            _ if is_in_directive(document, line) => "in a macro's definition".into(),
             (Some(error), _) => format!("on a line that doesn't compile: {}", error.message),
             (None, Some(error)) => format!(
                 "dependent on a template's arguments, or on the error in line {}: {}",
                 error.line, error.message
             ),
-            (None, None) => "dependent on a template's arguments, or not a symbol's name".into(),
+            (None, None) => "dependent on a template's arguments, or on how a macro uses it".into(),
+        };
+        Ok(Unresolved {
+            is_inactive,
+            file: document.path.clone(),
+            line,
+            text: excerpt::line_text(document, line),
+            reason,
         })
     }
 
+    pub fn list_unresolved(&self, place: Unresolved) {
+        self.doubts.lock().unresolved.insert(place);
+    }
+
     pub async fn add_unresolved(&self, unit: &dyn Unit, position: Position) -> Result<()> {
-        let reason = self.why_unresolved(unit, position).await?;
-        let (document, line) = (unit.document(), position.line);
-        let text = excerpt::line_text(document, line);
-        self.doubts.lock().unresolved.insert(Unresolved {
-            file: document.path.clone(),
-            line,
-            text,
-            reason,
-        });
+        self.list_unresolved(self.unresolved(unit, position).await?);
         Ok(())
     }
 
@@ -158,6 +257,13 @@ impl<'a> Survey<'a> {
         }
         Findings { gaps, failure, unresolved: unresolved.into_iter().collect() }
     }
+}
+
+fn is_in_directive(document: &Document, line: u32) -> bool {
+    let continues =
+        |line: &u32| document.line(*line).is_some_and(|text| text.trim_end().ends_with('\\'));
+    let first = (1..line).rev().take_while(continues).last().unwrap_or(line);
+    document.line(first).is_some_and(|text| text.trim_start().starts_with('#'))
 }
 
 fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {

@@ -8,6 +8,7 @@ use idegate_model::{Call, Cause, Document, Error, Gaps, Language, Reply, Result,
 use idegate_system::text::shorten;
 use serde::Deserialize;
 
+use super::macro_made;
 use crate::tool::Tool;
 
 const MAX_LINE_CHARS: usize = 240;
@@ -47,7 +48,14 @@ impl Tool for FindSymbol {
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let search = self.search()?;
         let mut gaps = Gaps::default();
-        let matches = workspace.symbols.search(call, &search).await?.into_value(&mut gaps);
+        let mut matches = workspace.symbols.search(call, &search).await?.into_value(&mut gaps);
+        let name = &search.name.name;
+        if !name.is_empty() && matches.symbols.first().is_none_or(|best| best.name != *name) {
+            let made = macro_made::named(workspace, call, &search, &mut gaps).await?;
+            matches.total += made.len();
+            matches.symbols.splice(..0, made);
+            matches.symbols.truncate(search.limit);
+        }
         if matches.total == 0 {
             let text = self.nothing_found(workspace, call, &search).await?;
             if let [first, others @ ..] =

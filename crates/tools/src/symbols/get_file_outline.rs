@@ -1,9 +1,12 @@
+use std::collections::HashSet;
+
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
 use idegate_model::reply::DEFAULT_MAX_CHARS;
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Call, Cause, Gaps, Reply, Result, Workspace};
 use serde::Deserialize;
 
+use super::macro_made;
 use crate::tool::Tool;
 
 /// For the sentence that tells of a shorter form.
@@ -27,6 +30,12 @@ impl Tool for GetFileOutline {
         let file = workspace.file(&self.file)?;
         let mut gaps = Gaps::default();
         let mut symbols = workspace.symbols.outline(call, &file).await?.into_value(&mut gaps);
+        if gaps.has(Cause::MacroMade)
+            && let Some(seen) = macro_made::in_file(workspace, call, &file).await
+        {
+            gaps.remove(Cause::MacroMade);
+            add_missing(&mut symbols, seen);
+        }
         // `namespace a::b` is two symbols and one line.
         symbols.dedup_by(|one, other| line(one, true) == line(other, true));
         let Some(first) = symbols.first() else {
@@ -62,6 +71,23 @@ impl Tool for GetFileOutline {
             gaps.add(Cause::Limit, note);
         }
         Ok(Reply::text(header + &text).with_gaps(gaps))
+    }
+}
+
+/// Adds what only the compiler sees, other than the insides of something that is already listed
+/// under its macro's name.
+fn add_missing(symbols: &mut Vec<Symbol>, seen: Vec<Symbol>) {
+    let lines: HashSet<u32> = symbols
+        .iter()
+        .flat_map(|symbol| [symbol.first_line, symbol.location.position.line])
+        .collect();
+    for made in seen.into_iter().filter(|made| !lines.contains(&made.location.position.line)) {
+        let around = |outer: &&Symbol| {
+            outer.first_line < made.first_line && made.last_line < outer.last_line
+        };
+        let depth = symbols.iter().filter(around).map(|outer| outer.depth + 1).max().unwrap_or(0);
+        let index = symbols.partition_point(|before| before.first_line <= made.first_line);
+        symbols.insert(index, Symbol { depth, ..made });
     }
 }
 

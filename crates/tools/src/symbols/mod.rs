@@ -2,6 +2,7 @@
 
 mod find_symbol;
 mod get_file_outline;
+mod macro_made;
 
 use crate::Entry;
 

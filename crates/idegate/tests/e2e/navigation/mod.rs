@@ -3,6 +3,7 @@
 mod call_graph;
 mod definition;
 mod freshness;
+mod macros;
 mod supervision;
 
 use serde_json::{Value, json};

@@ -12,6 +12,7 @@ mod heads;
 mod items;
 mod lexer;
 mod members;
+mod mentions;
 mod scopes;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use idegate_model::symbols::SymbolKind;
 use self::branches::Branches;
 use self::items::Source;
 use self::lexer::{Kind, Token};
+pub use self::mentions::places;
 use super::{Declaration, Doubt, Extraction, Reason};
 
 const MAX_READINGS: usize = 64;
@@ -35,6 +37,7 @@ pub fn extract(text: &str) -> Extraction {
     let mut branches = Branches::new(&tokens);
     let mut all = Extraction::default();
     all.declarations.extend(branches.directives().filter_map(macro_definition));
+    all.pastes.extend(branches.directives().flat_map(mentions::pastes));
     let (mut known_names, mut known_doubts) = (HashSet::new(), HashSet::new());
     for reading in 0..MAX_READINGS {
         let source = Source::new(branches.next_reading());

@@ -1,12 +1,15 @@
 //! One level of callees: each function's own file is asked what its body calls.
 
+use std::collections::HashMap;
+
 use futures::{StreamExt, stream};
 use idegate_model::semantics::Entity;
 use idegate_model::{Cause, Location, Result};
 
-use super::{Function, Link, Site};
-use crate::navigation::definitions;
+use super::callers::is_qualified_call;
+use super::{Function, Link, Site, overrides};
 use crate::navigation::survey::{FILES_AT_ONCE, Survey};
+use crate::navigation::{definitions, excerpt};
 
 pub(super) async fn of(survey: &Survey<'_>, functions: &[Function]) -> Vec<Link> {
     let read = |function: Function| async move {
@@ -34,7 +37,9 @@ pub(super) async fn of(survey: &Survey<'_>, functions: &[Function]) -> Vec<Link>
         }
     }
     // A cut should cost the library's functions rather than the project's.
-    links.sort_by_key(|link| !link.other.place().is_some_and(|place| survey.holds(&place.file)));
+    links.sort_by_key(|link| {
+        (link.via.is_some(), !link.other.place().is_some_and(|place| survey.holds(&place.file)))
+    });
     links
 }
 
@@ -43,13 +48,26 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
         return Ok(Vec::new());
     }
     let name = &function.name;
-    let no_body = || {
-        survey.gap(Cause::Unresolved, format!("No body of {name} was found."));
+    let no_body = async || {
+        let place = function.place().cloned();
+        let declared = match &place {
+            Some(place) => excerpt::symbol_at(survey, place).await,
+            None => None,
+        };
+        // These have none to find.
+        let is_bodiless = declared.is_some_and(|symbol| {
+            ["=0", "=default", "=delete"]
+                .iter()
+                .any(|end| symbol.signature.replace(' ', "").ends_with(end))
+        });
+        if !is_bodiless {
+            survey.gap(Cause::Unresolved, format!("No body of {name} was found."));
+        }
         Ok(Vec::new())
     };
     let Some(definition) = function.entity.as_ref().and_then(|entity| entity.definition.as_ref())
     else {
-        return no_body();
+        return no_body().await;
     };
     survey.call.report(format!("Reading the calls in {name}"));
     let unit = survey.unit(&definition.file).await?;
@@ -57,11 +75,15 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
     let body = regions
         .iter()
         .find(|region| region.kind.is_callable() && region.position == definition.position);
-    let Some(body) = body else { return no_body() };
-    let mut links = Vec::new();
+    let Some(body) = body else { return no_body().await };
+    let (mut links, mut dispatched) = (Vec::new(), Vec::new());
     for site in unit.calls_in(survey.call, body).await? {
         let Some(callee) = site.callee else {
-            survey.add_unresolved(&*unit, site.position).await?;
+            let mut place = survey.unresolved(&*unit, site.position).await?;
+            if site.is_through_pointer {
+                place.reason = "a call through a pointer".into();
+            }
+            survey.list_unresolved(place);
             continue;
         };
         // A lambda's calls are listed as those of the function that holds it.
@@ -73,8 +95,16 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
         if callee.definition.as_ref().is_some_and(is_inner) {
             continue;
         }
-        let site = Site::new(unit.document(), site.position.line);
-        links.push(Link { known: name.clone(), other: Function::of(callee), site, via: None });
+        let line = Site::new(unit.document(), site.position.line);
+        if !is_qualified_call(unit.document(), site.position) {
+            dispatched.push((callee.clone(), line.clone()));
+        }
+        links.push(Link {
+            known: name.clone(),
+            other: Function::of(callee),
+            site: line,
+            via: None,
+        });
     }
     let lines = body.span.start.line..=body.span.end.line;
     if let Some(error) =
@@ -83,6 +113,20 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
         let note = format!("{name} doesn't compile (line {}: {}).", error.line, error.message);
         survey.gap(Cause::Unresolved, note);
     }
-    survey.rely_on(&*unit).await?;
+    survey.rely_on_if_flawed(&*unit).await?;
+    drop(unit);
+    let mut reached: HashMap<String, Vec<Entity>> = HashMap::new();
+    for (method, site) in dispatched {
+        if !reached.contains_key(&method.id) {
+            let found = survey.tolerate(overrides::of(survey, &method).await).unwrap_or_default();
+            reached.insert(method.id.clone(), found);
+        }
+        links.extend(reached[&method.id].iter().map(|other| Link {
+            known: name.clone(),
+            other: Function::of(other.clone()),
+            site: site.clone(),
+            via: Some(method.qualified_name.clone()),
+        }));
+    }
     Ok(links)
 }

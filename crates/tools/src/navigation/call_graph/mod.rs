@@ -2,18 +2,20 @@
 
 mod callees;
 mod callers;
+mod overrides;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
-use futures::{StreamExt, stream};
+use idegate_model::names::QualifiedName;
 use idegate_model::semantics::Entity;
-use idegate_model::symbols::Symbol;
-use idegate_model::{Code, Document, Location, Result};
+
+use idegate_model::{Cause, Document, Location, Result};
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::{self, Excerpt};
-use super::survey::{FILES_AT_ONCE, Survey};
+use super::subjects::Subjects;
+use super::survey::Survey;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,22 +29,47 @@ pub struct Function {
     pub name: String,
     /// Its definition where that is known, else its declaration.
     location: Option<Location>,
-    /// `None` for one that can't be followed further, such as a test that a macro made.
+    /// As opposed to a variable whose initialiser makes a call.
+    is_callable: bool,
+    /// A caller has none until the walk goes on from it.
     entity: Option<Entity>,
 }
 
 impl Function {
     fn of(entity: Entity) -> Self {
-        let location = entity.definition.clone().or(entity.declaration.clone());
-        Self { name: entity.qualified_name.clone(), location, entity: Some(entity) }
+        Self {
+            name: entity.qualified_name.clone(),
+            location: entity.place().cloned(),
+            is_callable: true,
+            entity: Some(entity),
+        }
     }
 
     pub fn place(&self) -> Option<&Location> {
         self.location.as_ref()
     }
 
+    async fn identify(&mut self, survey: &Survey<'_>) -> Result<()> {
+        let Some(place) =
+            self.location.as_ref().filter(|_| self.is_callable && self.entity.is_none())
+        else {
+            return Ok(());
+        };
+        let entities = survey.unit(&place.file).await?.resolve(survey.call, place.position).await?;
+        self.entity =
+            entities.into_iter().find(|entity| !entity.is_macro && entity.place() == Some(place));
+        if self.entity.is_none() {
+            survey.gap(
+                Cause::Unresolved,
+                "The callers of functions that macros make, such as tests, were not followed.",
+            );
+        }
+        Ok(())
+    }
+
+    /// A macro may make several functions in one place.
     fn key(&self) -> (String, Option<Location>) {
-        (self.name.clone(), self.location.clone())
+        (QualifiedName::parse(&self.name).name, self.location.clone())
     }
 }
 
@@ -54,7 +81,7 @@ struct Link {
     via: Option<String>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 struct Site {
     file: PathBuf,
     line: u32,
@@ -89,52 +116,27 @@ pub struct Graph {
     pub total: usize,
 }
 
-/// The distinct functions that `symbols` declare or define. Fails if no server can say.
-pub async fn roots(survey: &Survey<'_>, symbols: &[Symbol]) -> Result<Vec<Function>> {
-    let resolve = |location: Location| async move {
-        survey.call.report(format!("Parsing {}", location.file.display()));
-        let unit = survey.unit(&location.file).await?;
-        let mut entities = unit.resolve(survey.call, location.position).await?;
-        survey.rely_on(&*unit).await?;
-        if entities.is_empty() {
-            survey.add_unresolved(&*unit, location.position).await?;
-        }
-        Ok(entities.pop())
-    };
-    let locations: Vec<Location> = symbols.iter().map(|symbol| symbol.location.clone()).collect();
-    let outcomes: Vec<Result<Option<Entity>>> =
-        stream::iter(locations).map(resolve).buffered(FILES_AT_ONCE).collect().await;
-    if let Some(Err(error)) = outcomes.first()
-        && error.code != Code::TimedOut
-        && outcomes.iter().all(Result::is_err)
-    {
-        return Err(error.clone());
-    }
-    let mut entities: Vec<Entity> = Vec::new();
-    for entity in outcomes.into_iter().filter_map(|outcome| survey.tolerate(outcome).flatten()) {
-        match entities.iter_mut().find(|known| known.is(&entity)) {
-            Some(known) => known.definition = known.definition.take().or(entity.definition),
-            None => entities.push(entity),
-        }
-    }
-    Ok(entities.into_iter().map(Function::of).collect())
-}
-
 pub async fn walk(
     survey: &Survey<'_>,
-    roots: &[Function],
+    subjects: &Subjects,
     direction: Direction,
     levels: u32,
     most_nodes: usize,
 ) -> Graph {
+    let roots: Vec<Function> =
+        subjects.found.iter().map(|subject| Function::of(subject.entity.clone())).collect();
     let is_plain = levels == 1 && roots.iter().all(|root| root.name == roots[0].name);
     let mut nodes: Vec<Node> = Vec::new();
     let mut indices = HashMap::new();
     let mut followed: HashSet<_> = roots.iter().map(Function::key).collect();
-    let mut frontier = roots.to_vec();
+    let mut frontier = roots;
     for depth in 1..=levels {
+        for function in &mut frontier {
+            survey.tolerate(function.identify(survey).await);
+        }
+        let open_query = subjects.open_query.as_ref().filter(|_| depth == 1);
         let links = match direction {
-            Direction::Callers => callers::of(survey, &frontier).await,
+            Direction::Callers => callers::of(survey, &frontier, open_query).await,
             Direction::Callees => callees::of(survey, &frontier).await,
         };
         frontier.clear();

@@ -1,0 +1,171 @@
+//! The types that derive from one. Servers lose subclasses that a header forward-declares, so we
+//! find each type whose head may name a known one, and ask for that type's own bases.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use idegate_model::mentions::{FileMentions, Mention, Role};
+use idegate_model::names::QualifiedName;
+use idegate_model::semantics::{Ancestry, Unit};
+use idegate_model::{Cause, Location, Result};
+
+use super::survey::Survey;
+
+const MAX_DESCENDANTS: usize = 300;
+
+/// A word by which a type may name `base`, which lies `depth` below the root.
+#[derive(Clone)]
+struct Lead {
+    word: String,
+    base: Ancestry,
+    depth: u32,
+}
+
+#[derive(Default)]
+struct Findings {
+    descendants: Vec<(u32, Ancestry)>,
+    leads: Vec<Lead>,
+}
+
+pub struct Descent<'a> {
+    pub survey: &'a Survey<'a>,
+    pub root: &'a Ancestry,
+    pub most_levels: u32,
+}
+
+fn lead(base: &Ancestry, depth: u32) -> Lead {
+    Lead { word: QualifiedName::parse(&base.qualified_name).name, base: base.clone(), depth }
+}
+
+/// A macro can make a type of a name that it is given, or of one in its definition.
+fn may_make_a_type(mention: &Mention) -> bool {
+    mention.role == Role::Code
+        && !mention.is_in_function
+        && (mention.is_macro_argument || !mention.is_spelled())
+}
+
+impl Descent<'_> {
+    /// Each with its depth, nearest first.
+    pub async fn find(&self) -> Vec<(u32, Ancestry)> {
+        let mut found: BTreeMap<(Location, String), (u32, Ancestry)> = BTreeMap::new();
+        let mut followed = HashSet::new();
+        let mut leads = vec![lead(self.root, 0)];
+        while !leads.is_empty() {
+            let mut files: BTreeMap<_, (u64, Vec<(Lead, Mention)>)> = BTreeMap::new();
+            while let Some(lead) = leads.pop() {
+                if lead.depth >= self.most_levels
+                    || !followed.insert((lead.word.clone(), lead.base.id.clone()))
+                {
+                    continue;
+                }
+                let naming = self
+                    .survey
+                    .tolerate(self.survey.mentions(&lead.word).await)
+                    .unwrap_or_default();
+                for FileMentions { file, hash, mentions } in naming {
+                    for mention in mentions {
+                        if let Role::Alias(alias) = &mention.role {
+                            leads.push(Lead { word: alias.clone(), ..lead.clone() });
+                        } else if matches!(mention.role, Role::TypeHead { .. })
+                            || may_make_a_type(&mention)
+                        {
+                            files
+                                .entry(file.clone())
+                                .or_insert((hash, Vec::new()))
+                                .1
+                                .push((lead.clone(), mention));
+                        }
+                    }
+                }
+            }
+            let search = |(file, (hash, mentions)): (std::path::PathBuf, _)| async move {
+                self.in_file(&file, hash, mentions).await
+            };
+            for findings in
+                self.survey.search_files("subclasses", files.into_iter().collect(), search).await
+            {
+                leads.extend(findings.leads);
+                for (depth, class) in
+                    findings.descendants.into_iter().filter(|(depth, _)| *depth <= self.most_levels)
+                {
+                    leads.push(lead(&class, depth));
+                    let known = found
+                        .entry((class.location.clone(), class.qualified_name.clone()))
+                        .or_insert((depth, class));
+                    known.0 = known.0.min(depth);
+                }
+            }
+            if found.len() > MAX_DESCENDANTS && !leads.is_empty() {
+                let note = format!(
+                    "The search below {} stopped after {} types; ask about one of them.",
+                    self.root.qualified_name,
+                    found.len()
+                );
+                self.survey.gap(Cause::Limit, note);
+                break;
+            }
+        }
+        let mut found: Vec<_> = found.into_values().collect();
+        found.sort_by_key(|(depth, _)| *depth);
+        found
+    }
+
+    async fn in_file(
+        &self,
+        file: &Path,
+        hash: u64,
+        mentions: Vec<(Lead, Mention)>,
+    ) -> Result<Findings> {
+        let unit = self.survey.unit(file).await?;
+        let mut findings = Findings::default();
+        if self.survey.is_as_indexed(&*unit, Some(hash)) {
+            for (lead, mention) in &mentions {
+                if !self.account(&*unit, lead, mention, &mut findings).await? {
+                    self.survey.add_unresolved(&*unit, mention.position).await?;
+                }
+            }
+            self.survey.rely_on_if_flawed(&*unit).await?;
+        }
+        Ok(findings)
+    }
+
+    /// False if the compiler can't say whether a subclass is declared there.
+    async fn account(
+        &self,
+        unit: &dyn Unit,
+        lead: &Lead,
+        mention: &Mention,
+        findings: &mut Findings,
+    ) -> Result<bool> {
+        let (call, line) = (self.survey.call, mention.position.line);
+        if self.survey.is_inactive(unit, mention.position).await? {
+            return Ok(false);
+        }
+        let errors = unit.errors(call).await?;
+        let Role::TypeHead { name, position } = &mention.role else {
+            // The name may stand some lines into the macro's arguments.
+            let made = unit.subtypes(call, &lead.base).await?.into_iter();
+            let regions = unit.regions(call).await?;
+            let is_here = |class: &Ancestry| {
+                let mut own =
+                    regions.iter().filter(|region| region.qualified_name == class.qualified_name);
+                own.any(|region| (region.span.start.line..=region.span.end.line).contains(&line))
+            };
+            findings.descendants.extend(made.filter(is_here).map(|class| (lead.depth + 1, class)));
+            return Ok(!errors.iter().any(|error| error.line == line));
+        };
+        let Some(class) = unit.ancestry(call, *position).await? else { return Ok(false) };
+        if let Some(depth) = class.distance_to(self.root) {
+            findings.descendants.push((depth, class));
+            return Ok(true);
+        }
+        // A template may derive from its argument, whose default or specialisation this is.
+        if mention.is_in_template && !name.is_empty() && mention.position < *position {
+            findings.leads.push(Lead { word: name.clone(), ..lead.clone() });
+        }
+        let is_broken = errors
+            .iter()
+            .any(|error| (position.line.min(line)..=line.max(position.line)).contains(&error.line));
+        Ok(!is_broken && !unit.resolve(call, mention.position).await?.is_empty())
+    }
+}

@@ -1,0 +1,117 @@
+use std::collections::BTreeSet;
+
+use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
+use idegate_model::semantics::Ancestry;
+use idegate_model::symbols::SymbolKind;
+use idegate_model::{Call, Cause, Language, Reply, Result, Workspace};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::descendants::Descent;
+use super::excerpt;
+use super::subjects::{self, Subject, Subjects};
+use super::survey::Survey;
+use crate::tool::Tool;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GetTypeHierarchy {
+    type_name: String,
+}
+
+impl Tool for GetTypeHierarchy {
+    const SPEC: ToolSpec = ToolSpec {
+        name: "get_type_hierarchy",
+        description: "A class's or interface's base types, its subclasses and implementations to every depth, and its siblings.",
+        parameters: &[
+            Parameter::required("typeName", Kind::Text, "Such as geo::Shape."),
+            Parameter::TIMEOUT_SECONDS,
+        ],
+        effect: Effect::ReadOnly,
+    };
+
+    async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
+        let survey = Survey::new(workspace, call);
+        let query = subjects::parse("typeName", &self.type_name)?;
+        let subjects = Subjects::named(&survey, &query, SymbolKind::is_type).await?;
+        let mut types = Vec::new();
+        for subject in &subjects.found {
+            types.extend(survey.tolerate(ancestry(&survey, subject).await).flatten());
+        }
+        let (mut ancestors, mut descendants, mut siblings) = (Vec::new(), Vec::new(), Vec::new());
+        for root in &types {
+            ancestors.extend(root.ancestors());
+            descendants
+                .extend(Descent { survey: &survey, root, most_levels: u32::MAX }.find().await);
+        }
+        // Last, since they matter least if time runs out.
+        for root in types.iter().flat_map(|own| &own.bases) {
+            let found = Descent { survey: &survey, root, most_levels: 1 }.find().await;
+            let others =
+                found.into_iter().filter(|(_, other)| !types.iter().any(|own| own.is(other)));
+            siblings.extend(others.map(|(_, sibling)| (0, sibling)));
+        }
+        let symbol = subjects.found.iter().find_map(|subject| subject.symbol.as_ref());
+        let first = types.first();
+        let places = subjects
+            .found
+            .iter()
+            .filter(|subject| subject.symbol.is_some())
+            .map(|subject| &subject.seen_at);
+        let files: BTreeSet<_> =
+            places.chain(types.iter().map(|own| &own.location)).map(|place| &place.file).collect();
+        let language =
+            subjects.found.first().and_then(|subject| Language::of(&subject.seen_at.file));
+        let mut reply = json!({
+            "found": first.is_some() || subjects.exists && subjects.open_query.is_none(),
+            "query": self.type_name,
+            "name": first.map(|own| own.qualified_name.clone()).or(symbol.map(|symbol| symbol.qualified_name())),
+            "kind": symbol.map(|symbol| symbol.kind).or(first.map(|own| own.kind)),
+            "language": language.map(|language| language.name),
+            "definitionFiles": files,
+            "ancestors": listed(&survey, ancestors).await,
+            "descendants": listed(&survey, descendants).await,
+            "siblings": listed(&survey, siblings).await,
+        });
+        subjects.describe_in(&mut reply, &survey);
+        survey.finish().into_reply(reply)
+    }
+}
+
+async fn ancestry(
+    survey: &Survey<'_>,
+    Subject { seen_at, symbol, entity }: &Subject,
+) -> Result<Option<Ancestry>> {
+    let unit = survey.unit(&seen_at.file).await?;
+    let class = unit.ancestry(survey.call, seen_at.position).await?;
+    // The compiler drops a base that it can't make sense of.
+    if let Some(symbol) = symbol
+        && let Some(error) = unit.errors(survey.call).await?.iter().find(|error| {
+            (symbol.first_line..=symbol.last_line).contains(&error.line)
+                && (error.line == seen_at.position.line || error.message.contains("class"))
+        })
+    {
+        let note = format!(
+            "{} doesn't compile, so a base may be missing: {}.",
+            entity.qualified_name, error.message
+        );
+        survey.gap(Cause::Unresolved, note);
+    }
+    Ok(class)
+}
+
+async fn listed(survey: &Survey<'_>, mut relatives: Vec<(u32, Ancestry)>) -> Vec<Value> {
+    relatives.sort_by_key(|(depth, _)| *depth);
+    let (mut seen, mut listed) = (BTreeSet::new(), Vec::new());
+    for (depth, Ancestry { qualified_name, kind, location, .. }) in relatives {
+        if seen.insert((location.clone(), qualified_name.clone())) {
+            let kind = excerpt::symbol_at(survey, &location)
+                .await
+                .map(|symbol| symbol.kind)
+                .filter(|own| own.is_type())
+                .unwrap_or(kind);
+            listed.push(json!({"name": qualified_name, "kind": kind, "file": location.file, "line": location.position.line, "depth": depth}));
+        }
+    }
+    listed
+}
