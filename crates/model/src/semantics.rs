@@ -60,6 +60,15 @@ pub trait Unit: Send + Sync {
     /// body is at the macro's name.
     async fn references(&self, call: &Call, entity: &Entity) -> Result<Vec<Reference>>;
 
+    /// Whether `entity` is used at `position`, in any expansion of a macro's argument there.
+    /// [`Unit::resolve`] knows only the first.
+    async fn is_used_in_expansion(
+        &self,
+        call: &Call,
+        entity: &Entity,
+        position: Position,
+    ) -> Result<bool>;
+
     /// The functions that `region` calls or takes the address of, in order.
     async fn calls_in(&self, call: &Call, region: &Region) -> Result<Vec<CallSite>>;
 

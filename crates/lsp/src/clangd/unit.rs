@@ -325,6 +325,20 @@ impl Unit for ClangdUnit {
         self.source.remembered(question, self.find_references(call, entity)).await
     }
 
+    async fn is_used_in_expansion(
+        &self,
+        call: &Call,
+        entity: &Entity,
+        position: Position,
+    ) -> Result<bool> {
+        let work = async { self.incoming_calls(call, entity).await.map(Arc::new) };
+        Ok(self
+            .source
+            .remembered(format!("incoming {}", entity.id), work)
+            .await?
+            .contains(&position))
+    }
+
     async fn calls_in(&self, call: &Call, region: &Region) -> Result<Vec<CallSite>> {
         self.source.remembered(format!("calls {region:?}"), self.find_calls(call, region)).await
     }

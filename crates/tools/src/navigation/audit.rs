@@ -223,6 +223,16 @@ impl Audit<'_> {
         }
         for (mention, entities) in mentions.iter().zip(meanings) {
             let at = mention.position;
+            // A bare name may be a macro's argument, which can mean several things at once.
+            if !entities.is_empty() && !mention.is_called && !mention.is_qualified {
+                for (index, target) in &targets {
+                    if !uses.contains(&(at, *index))
+                        && unit.is_used_in_expansion(call, target, at).await?
+                    {
+                        uses.insert((at, *index));
+                    }
+                }
+            }
             let is_used = uses.range((at, 0)..=(at, usize::MAX)).next().is_some();
             let namesakes: Vec<&Entity> =
                 entities.iter().filter(|entity| entity.name == name).collect();

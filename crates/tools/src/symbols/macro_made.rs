@@ -62,7 +62,9 @@ pub async fn named(
             None => drop(unasked.insert(format!("{}:{}", file.display(), mention.position.line))),
         }
     }
-    gaps.remove(Cause::MacroMade);
+    if !(symbols.is_empty() && unasked.is_empty()) {
+        gaps.remove(Cause::MacroMade);
+    }
     if let Some(first) = unasked.first() {
         let more = if unasked.len() > 1 {
             format!(" and in {} more files", unasked.len() - 1)

@@ -64,8 +64,8 @@ fn callers_come_through_every_base_and_none_is_dropped() {
     assert_eq!((&graph["found"], &graph["complete"]), (&json!(true), &json!(false)));
     let unresolved = graph["unresolved"].as_array().unwrap();
     let places: Vec<String> = unresolved.iter().map(|one| place(&project, one)).collect();
-    assert_eq!(places, ["users.cpp:12", "users.cpp:14", "users.cpp:16"]);
-    for (one, reason) in unresolved.iter().zip(["template", "inactive", "doesn't compile"]) {
+    assert_eq!(places, ["users.cpp:12", "users.cpp:16", "users.cpp:14"]);
+    for (one, reason) in unresolved.iter().zip(["template", "doesn't compile", "inactive"]) {
         assert_says(&one["reason"], reason);
     }
 
@@ -157,5 +157,8 @@ int user(Box<int>& box) {
     }
     assert_eq!(names(&callers(&mut client, "Box::Box")), ["Own::Own"]);
     let callees = client.call("get_call_graph", json!({"query": "user"})).json();
-    assert_eq!(names(&callees), ["Box::get", "Box::operator()", "Box::operator<", "n::free_one"]);
+    assert_eq!(
+        names(&callees),
+        ["Box::get", "Box::operator()", "Box::operator<", "Own::get", "n::free_one"]
+    );
 }

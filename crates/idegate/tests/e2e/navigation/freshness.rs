@@ -19,7 +19,9 @@ fn callers_follow_files_that_are_changed_created_and_deleted() {
     let graph = callers(&mut client, "work");
     assert_eq!(names(&graph), ["renamed", "second", "third"]);
     assert_eq!(place(&project, node(&graph, "renamed")), "first.cpp:3");
-    assert_says(&graph["note"], "extra/new.cpp");
+    assert_eq!(graph["complete"], true, "{graph}");
+    project.replace("extra/new.cpp", "work.h", "unknown.h");
+    assert_says(&callers(&mut client, "work")["note"], "extra/new.cpp");
 
     std::fs::remove_file(project.root.join("extra/new.cpp")).unwrap();
     assert_eq!(names(&callers(&mut client, "work")), ["renamed", "second"]);

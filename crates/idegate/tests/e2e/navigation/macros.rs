@@ -15,6 +15,8 @@ using Parent = Base;
 #define WORK() work(counter)
 #define TWICE() (WORK() + WORK())
 #define DO(action) do_##action()
+struct One { int go(); }; struct Two { int go(); };
+#define BOTH(method) (One().method() + Two().method())
 #define FLAG(name) int FLAGS_##name = 0
 #define CASE(name, parent) struct name##_Case : parent { int run() override; }; int name##_Case::run()
 ";
@@ -24,7 +26,8 @@ fn sources(sandbox: &Sandbox) -> Project {
         struct Mixed : Mixin<Base> {};\nCASE(First, Aliased) { return 2; }\n\
         int local() { struct Inner : Base {}; return Inner().run(); }\n#ifdef NEVER\nstruct Hidden : Base {};\n#endif\n";
     let users = "#include \"library.h\"\nint nested() { return TWICE(); }\nint pasted() { return DO(stop); }\n\
-        int dispatch(Base& base) { return base.run(); }\nint indirect(int (*pointer)()) { return pointer(); }\n";
+        int dispatch(Base& base) { return base.run(); }\nint indirect(int (*pointer)()) { return pointer(); }\n\
+        int both() { return BOTH(go); }\n";
     let library_user =
         "#include <stdlib.h>\nint absolute(int n) { int twice = n + n; return abs(twice); }\n";
     project(
@@ -48,7 +51,9 @@ fn uses_through_macros_of_libraries_and_of_locals_are_found() {
     let sandbox = Sandbox::new();
     let project = sources(&sandbox);
     let mut client = sandbox.relay(&project);
-    for (function, caller) in [("work", "nested"), ("do_stop", "pasted"), ("abs", "absolute")] {
+    for (function, caller) in
+        [("work", "nested"), ("do_stop", "pasted"), ("Two::go", "both"), ("abs", "absolute")]
+    {
         let graph = callers(&mut client, function);
         assert_eq!((names(&graph), &graph["complete"]), (vec![caller], &json!(true)), "{graph}");
     }

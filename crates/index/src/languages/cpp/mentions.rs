@@ -66,10 +66,10 @@ fn in_code(tokens: &[Token], is_wanted: &dyn Fn(&str) -> bool) -> Vec<Place> {
     places
 }
 
+/// `CHECK`, and also `DEFINE_int32`.
 fn looks_like_macro(word: &str) -> bool {
-    word.len() > 1
-        && word.starts_with(|first: char| first.is_ascii_uppercase() || first == '_')
-        && !word.contains(|letter: char| letter.is_lowercase())
+    let first = word.trim_start_matches('_').split('_').next().unwrap_or_default();
+    word.len() > 1 && first.starts_with(char::is_uppercase) && !first.contains(char::is_lowercase)
 }
 
 /// The index after the bracket that closes the one at `open`.
