@@ -2,15 +2,21 @@
 //!
 //! A build system is one module behind [`system::BuildSystem`]. All the rest is shared: keeping
 //! its import fresh (`importer`), taking turns and joining builds (`queue`), running its programs
-//! (`job`) and reading what they print (`output`).
+//! (`job`) and reading what they print (`output`). Commands that the user has ready
+//! (`prepared`) are the other source, and `commands` chooses between the two.
 
 mod cmake;
+mod commands;
 mod compile_database;
 mod edits;
 mod importer;
 mod inputs;
 mod job;
+mod json;
+mod meson;
 mod output;
+mod places;
+mod prepared;
 mod queue;
 mod recipe;
 mod system;
@@ -25,7 +31,8 @@ use idegate_model::builder::{
 };
 use idegate_model::documents::Documents;
 use idegate_model::programs::Programs;
-use idegate_model::{Answer, Call, Code, Result};
+use idegate_model::settings::BuildSettings;
+use idegate_model::{Answer, Call, Code, Gaps, Result};
 use idegate_system::home::Home;
 use parking_lot::Mutex;
 
@@ -70,7 +77,8 @@ impl Builds {
 #[async_trait]
 impl Builder for Builds {
     fn solution(&self) -> Option<PathBuf> {
-        self.workspace.systems().next().map(|(_, system)| system.top_file())
+        let system_of = |root: &PathBuf| self.workspace.system_of(root, &BuildSettings::default());
+        self.workspace.roots.iter().find_map(system_of).map(|system| system.top_file())
     }
 
     async fn projects(&self, call: &Call) -> Result<Answer<Vec<Project>>> {
@@ -87,9 +95,9 @@ impl Builder for Builds {
     }
 
     async fn compile_commands(&self, call: &Call) -> Result<Answer<Commands>> {
-        let found = self.workspace.imports(call).await?;
-        let parts = found.imports.iter().map(|import| Arc::clone(&import.compile_commands));
-        Ok(Answer { value: self.merge(parts.collect()), gaps: found.gaps })
+        let mut gaps = Gaps::default();
+        let parts = commands::of_roots(&self.workspace, call, &mut gaps).await?;
+        Ok(Answer { value: self.merge(parts), gaps })
     }
 
     fn is_building(&self) -> bool {

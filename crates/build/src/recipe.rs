@@ -27,7 +27,7 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     });
     let commands: Vec<_> = commands.collect();
     let has_command = |root: &Path| commands.iter().any(|(own, _)| *own == root);
-    if workspace.systems().all(|(root, _)| has_command(root)) {
+    if workspace.systems(&job.call.settings).all(|(root, _)| has_command(root)) {
         let Some((root, _)) = commands.first() else {
             let hint = "Set `command` under [build] in idegate.toml.";
             return Err(Error::new(Code::Unsupported, workspace.no_build_file()).hint(hint));
@@ -44,7 +44,7 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     let (mut parts, mut succeeded) = (Vec::new(), true);
     // A command may build in the folder that the settings name, so that one is configured for it.
     let systems: Vec<_> = workspace
-        .systems()
+        .systems(&job.call.settings)
         .filter(|(root, _)| !has_command(root) || settings(root).directory.is_some())
         .collect();
     for (root, system) in systems {
@@ -111,7 +111,7 @@ fn choose<'a>(
             project.name == target || workspace.unique_name(&part.import.root, project) == target
         });
         let standard = part.import.standard_targets.contains(&target).then_some(target);
-        Some((part, Some(project.map(|project| project.name.as_str()).or(standard)?)))
+        Some((part, Some(project.map(|project| project.unique_name.as_str()).or(standard)?)))
     };
     let chosen: Vec<_> = parts.iter().filter_map(name_in).collect();
     if !chosen.is_empty() {

@@ -4,21 +4,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use idegate_model::Result;
 use idegate_model::builder::{CompileCommands, Project};
 use idegate_model::settings::BuildSettings;
+use idegate_model::{Gaps, Result};
 use idegate_system::home::Home;
 
 use crate::cmake::CMake;
 use crate::inputs::Inputs;
 use crate::job::{Job, Step};
+use crate::meson::Meson;
 
-/// Every build system, as it would stand in `root`. Those whose top file exists are in use.
+/// Every build system, as it would stand in `root`. One whose top file exists is in use.
 pub fn systems(root: &Path, home: &Home) -> Vec<Arc<dyn BuildSystem>> {
-    vec![Arc::new(CMake::new(root, home))]
+    vec![Arc::new(CMake::new(root, home)), Arc::new(Meson::new(root, home))]
 }
 
-/// One build tool in one root. It keeps no state in memory and never waits for its turn.
+/// One build tool in one root. It keeps no import in memory and never waits for its turn.
 #[async_trait]
 pub trait BuildSystem: Send + Sync {
     fn name(&self) -> &'static str;
@@ -33,6 +34,9 @@ pub trait BuildSystem: Send + Sync {
 
     /// The one spelling of a configuration's name, or why it is none.
     fn configuration_named(&self, name: &str) -> Result<String>;
+
+    /// Whether the user has configured a build folder for this root.
+    fn has_users_folder(&self, settings: &BuildSettings) -> bool;
 
     /// A hash of what decides an import and isn't among its inputs, such as which build folders
     /// exist. Asked on every navigation call, so it may cost a few `stat`s and no more.
@@ -51,6 +55,13 @@ pub struct Variant<'a> {
     pub configuration: Option<&'a str>,
 }
 
+impl<'a> Variant<'a> {
+    /// The configuration that was asked for, by the call or else by the settings.
+    pub fn wanted(self) -> Option<&'a str> {
+        self.configuration.or(self.settings.configuration.as_deref())
+    }
+}
+
 /// What the build files say.
 pub struct Import {
     pub root: PathBuf,
@@ -64,6 +75,8 @@ pub struct Import {
     pub standard_targets: &'static [&'static str],
     /// For the report of a build.
     pub notes: Vec<String>,
+    /// Why it may not be what the project intends.
+    pub gaps: Gaps,
     pub plan: Box<dyn BuildPlan>,
 }
 
@@ -76,6 +89,6 @@ impl Import {
 
 /// How to build what was imported.
 pub trait BuildPlan: Send + Sync {
-    /// `target` is a project's name or a standard target. A step that fails is the last.
+    /// `target` is a project's unique name or a standard target. A step that fails is the last.
     fn steps(&self, job: &Job, target: Option<&str>) -> Vec<Step>;
 }

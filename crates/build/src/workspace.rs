@@ -7,11 +7,13 @@ use std::sync::Arc;
 use idegate_model::builder::Project;
 use idegate_model::documents::{Documents, Snapshot};
 use idegate_model::programs::Programs;
-use idegate_model::{Call, Cause, Code, Error, Gaps, Result};
+use idegate_model::settings::BuildSettings;
+use idegate_model::{Call, Cause, Code, Error, Gaps, Result, Settings};
 use idegate_system::home::Home;
 use parking_lot::Mutex;
 
 use crate::importer::Importer;
+use crate::prepared::Prepared;
 use crate::system::{self, BuildSystem, Import};
 
 /// What jobs and importers need from the host.
@@ -34,6 +36,7 @@ type ImporterKey = (PathBuf, Option<String>);
 pub struct Workspace {
     pub roots: Vec<PathBuf>,
     pub services: Services,
+    pub prepared: HashMap<PathBuf, Arc<Prepared>>,
     systems: Vec<(PathBuf, Arc<dyn BuildSystem>)>,
     importers: Mutex<HashMap<ImporterKey, Arc<Importer>>>,
 }
@@ -56,18 +59,43 @@ impl Workspace {
         let systems = roots.iter().flat_map(|root| {
             system::systems(root, home).into_iter().map(|system| (root.clone(), system))
         });
+        let systems: Vec<(PathBuf, Arc<dyn BuildSystem>)> = systems.collect();
+        let prepared = roots.iter().map(|root| {
+            let own = systems.iter().filter(|(own, _)| own == root).map(|(_, own)| Arc::clone(own));
+            (root.clone(), Arc::new(Prepared::new(root, own.collect())))
+        });
         Self {
             roots: roots.to_vec(),
             services: Services { documents, programs, locks: home.cache.join("build-locks") },
-            systems: systems.collect(),
+            prepared: prepared.collect(),
+            systems,
             importers: Mutex::default(),
         }
     }
 
     /// Those in use now, with their roots.
-    pub fn systems(&self) -> impl Iterator<Item = (&Path, &Arc<dyn BuildSystem>)> {
-        let systems = self.systems.iter().map(|(root, system)| (root.as_path(), system));
-        systems.filter(|(_, system)| system.top_file().is_file())
+    pub fn systems<'a>(
+        &'a self,
+        settings: &'a Settings,
+    ) -> impl Iterator<Item = (&'a Path, &'a Arc<dyn BuildSystem>)> {
+        let of = |root: &'a PathBuf| {
+            Some((root.as_path(), self.system_of(root, &settings.at(root).build)?))
+        };
+        self.roots.iter().filter_map(of)
+    }
+
+    /// Where a project offers several, the one that the user has configured, or else the first.
+    pub fn system_of(
+        &self,
+        root: &Path,
+        settings: &BuildSettings,
+    ) -> Option<&Arc<dyn BuildSystem>> {
+        let own =
+            self.systems.iter().filter(|(own, system)| own == root && system.top_file().is_file());
+        let offered: Vec<_> = own.map(|(_, system)| system).collect();
+        let configured =
+            offered.iter().find(|own| offered.len() > 1 && own.has_users_folder(settings));
+        configured.or(offered.first()).copied()
     }
 
     pub fn importer(
@@ -86,7 +114,7 @@ impl Workspace {
 
     pub async fn imports(&self, call: &Call) -> Result<Imports> {
         let mut found = Imports::default();
-        let systems: Vec<_> = self.systems().collect();
+        let systems: Vec<_> = self.systems(&call.settings).collect();
         if systems.is_empty() {
             found.gaps.add(Cause::OutsideBuild, self.no_build_file());
             return Ok(found);
@@ -94,6 +122,7 @@ impl Workspace {
         let snapshot = self.services.snapshot(call).await?;
         for (root, system) in systems {
             let (import, error) = self.importer(root, system, None).fresh(call, &snapshot).await;
+            import.iter().for_each(|import| found.gaps.merge(import.gaps.clone()));
             found.imports.extend(import);
             match error {
                 Some(error) if error.code == Code::Cancelled => return Err(error),

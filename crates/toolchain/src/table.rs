@@ -116,6 +116,18 @@ pub static PROGRAMS: &[Row] = &[
         system_packages: &[],
     },
     Row {
+        name: "meson",
+        role: Role::BuildTool(Some("meson.build")),
+        arguments: &[],
+        version_arguments: &["--version"],
+        version_label: "",
+        // The first that writes its introspection files into the build folder.
+        oldest_version: &[0, 50],
+        usual_places: HOMEBREW,
+        bundle: "cpp",
+        system_packages: &[],
+    },
+    Row {
         name: "ninja",
         role: Role::BuildTool(None),
         arguments: &[],
@@ -138,6 +150,7 @@ pub static BUNDLES: &[Bundle] = &[Bundle {
         "clang-22=22.1.*",
         "gdb=18.1.*",
         "cmake=4.4.*",
+        "meson=1.12.*",
         "ninja=1.13.*",
     ],
 }];

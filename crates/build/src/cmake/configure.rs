@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use idegate_model::builder::BuildError;
 use idegate_model::documents::Changes;
-use idegate_model::{Code, Error, Result};
-use idegate_system::{files, paths};
-use serde::de::DeserializeOwned;
+use idegate_model::settings::BuildSettings;
+use idegate_model::{Code, Error, Gaps, Result};
+use idegate_system::paths;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{self, Cache};
@@ -21,6 +21,7 @@ use super::plan::{self, Plan};
 use super::{CMake, scripts};
 use crate::inputs::{Inputs, Listing, hash_of};
 use crate::job::{Job, Step, blocking};
+use crate::json::{load, save};
 use crate::output::{self, ColumnUnit};
 use crate::system::{Import, Variant};
 
@@ -33,6 +34,9 @@ const TOOLCHAIN_VARIABLES: [&str; 6] =
 struct Options {
     arguments: Vec<String>,
     variables: BTreeMap<String, String>,
+    /// The hash of the preset files, if a preset is used.
+    #[serde(default)]
+    presets: Option<u64>,
 }
 
 /// The last configure run of ours that succeeded.
@@ -64,7 +68,8 @@ pub async fn import(
         (Owner::User, Some(cmake)) => (cmake, None),
         (owner, _) => {
             let cmake = job.services.programs.find(&job.call, "cmake").await?;
-            let options = Options::new(job, variant, cmake.arguments, marked.as_ref());
+            let options =
+                Options::new(system, job, variant, &folder, cmake.arguments, marked.as_ref());
             (cmake.path, (owner != Owner::User).then_some(options))
         }
     };
@@ -73,11 +78,33 @@ pub async fn import(
 }
 
 impl Options {
-    fn new(job: &Job, variant: Variant<'_>, own: Vec<String>, marked: Option<&Self>) -> Self {
+    fn new(
+        system: &CMake,
+        job: &Job,
+        variant: Variant<'_>,
+        folder: &Folder,
+        own: Vec<String>,
+        marked: Option<&Self>,
+    ) -> Self {
         let given = [own, variant.settings.configure_arguments.clone()].concat();
         let mut arguments = vec!["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON".to_owned()];
+        arguments.extend(folder.preset.iter().map(|preset| format!("--preset={}", preset.name)));
         arguments.extend(given);
-        arguments.extend(build_type(variant).map(|name| format!("-DCMAKE_BUILD_TYPE={name}")));
+        let build_type = match &folder.preset {
+            Some(preset) if preset.build_type.is_some() && preset.build_type == folder.wanted => {
+                None
+            }
+            Some(_) => {
+                let unnamed = BuildSettings { configuration: None, ..variant.settings.clone() };
+                let variant =
+                    Variant { settings: &unnamed, configuration: folder.wanted.as_deref() };
+                build_type(variant).map(String::from)
+            }
+            None => build_type(variant).map(String::from),
+        };
+        let uses_preset = arguments.iter().any(|argument| argument.starts_with("--preset"));
+        let presets = system.presets().hash.filter(|_| uses_preset);
+        arguments.extend(build_type.map(|name| format!("-DCMAKE_BUILD_TYPE={name}")));
         let variables = match marked {
             // Only a build knows the user's environment. Navigation must not undo its choice.
             Some(marked) if !job.is_build => marked.variables.clone(),
@@ -86,7 +113,7 @@ impl Options {
                 .filter_map(|&name| Some((name.into(), job.call.environment.get(name)?.into())))
                 .collect(),
         };
-        Self { arguments, variables }
+        Self { arguments, variables, presets }
     }
 }
 
@@ -185,6 +212,9 @@ impl Configuring<'_> {
             _ => vec!["-S".into(), source.into(), "-B".into(), folder.into()],
         };
         let mut environment = plan::environment(self.job, &self.folder);
+        if let (None, Some(preset)) = (&self.options, &self.folder.preset) {
+            preset.apply_to(&mut environment);
+        }
         if let Some(options) = &self.options {
             save(&folder.join(MARK), options)?;
             let mut words = self.isolation();
@@ -209,8 +239,10 @@ impl Configuring<'_> {
         let chosen = position
             .map(|index| arguments[index..].iter().take(2).any(|own| own.contains("Ninja")));
         let from_environment = self.job.call.environment.get("CMAKE_GENERATOR");
-        let is_ninja = chosen.or(from_environment.map(|name| name.contains("Ninja")));
-        if is_ninja == Some(false) {
+        let preset = self.folder.preset.as_ref();
+        let named = preset.and_then(|own| own.generator.as_deref()).or(from_environment);
+        let is_ninja = chosen.or(named.map(|name| name.contains("Ninja")));
+        if is_ninja == Some(false) || preset.is_some_and(|own| own.has_make_program) {
             return Ok(Vec::new());
         }
         let ninja = match self.job.services.programs.find(&self.job.call, "ninja").await {
@@ -267,6 +299,7 @@ impl Configuring<'_> {
             inputs,
             standard_targets: plan::STANDARD_TARGETS,
             notes: self.folder.notes.clone(),
+            gaps: Gaps::default(),
             plan: Box::new(Plan {
                 cmake: self.cmake,
                 source: self.system.source.clone(),
@@ -282,12 +315,4 @@ impl Configuring<'_> {
 /// What can't be removed is for CMake to complain of.
 async fn remove(folder: PathBuf) -> Result<()> {
     blocking(|| drop(fs::remove_dir_all(folder))).await
-}
-
-fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
-}
-
-fn save(file: &Path, value: &impl Serialize) -> Result<()> {
-    Ok(files::write_atomically(file, &serde_json::to_vec(value).map_err(Error::internal)?)?)
 }

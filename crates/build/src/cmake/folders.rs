@@ -6,11 +6,11 @@ use idegate_model::{Code, Error, Result};
 use idegate_system::{files, paths};
 
 use super::cache::{self, Cache};
-use super::{CMake, DEBUG};
-use crate::system::{BuildSystem, Variant};
+use super::presets::Preset;
+use super::{CMake, DEBUG, build_type_named};
+use crate::places;
+use crate::system::Variant;
 
-/// Presets and IDEs put a build folder for each configuration below these.
-const NESTS: [&str; 3] = ["build", "out", "out/build"];
 /// Marks a folder that we configured first, and holds what we configured it with.
 pub const MARK: &str = "idegate-configured.json";
 
@@ -30,49 +30,58 @@ pub struct Folder {
     pub owner: Owner,
     /// The configuration that was asked for, by the call or else by the settings.
     pub wanted: Option<String>,
+    pub preset: Option<Preset>,
     pub notes: Vec<String>,
 }
 
-fn wanted(variant: Variant<'_>) -> Option<&str> {
-    variant.configuration.or(variant.settings.configuration.as_deref())
+pub fn passes_preset(variant: Variant<'_>) -> bool {
+    variant.settings.configure_arguments.iter().any(|argument| argument.starts_with("--preset"))
 }
 
 /// The build type for a folder that we configure. `None` leaves it to a preset.
 pub fn build_type(variant: Variant<'_>) -> Option<&str> {
     let mut given = options(variant).filter(|(name, _)| *name == "CMAKE_BUILD_TYPE");
-    let arguments = &variant.settings.configure_arguments;
-    let has_preset = arguments.iter().any(|argument| argument.starts_with("--preset"));
     let given = given.next_back().map(|(_, value)| value);
-    wanted(variant).or(given).or((!has_preset).then_some(DEBUG))
+    variant.wanted().or(given).or((!passes_preset(variant)).then_some(DEBUG))
 }
 
 impl CMake {
     pub(super) fn own_folder(&self, variant: Variant<'_>) -> PathBuf {
-        let name = build_type(variant).and_then(|name| self.configuration_named(name).ok());
+        let name = build_type(variant).and_then(|name| build_type_named(name).ok());
         self.cache.join(name.as_deref().unwrap_or("default"))
+    }
+
+    /// Apart from [`Self::own_folder`], which is used when the preset fails.
+    pub(super) fn own_preset_folder(&self, variant: Variant<'_>) -> PathBuf {
+        let name = variant.wanted().unwrap_or("default");
+        let name = build_type_named(name)
+            .unwrap_or_else(|_| format!("{:016x}", files::hash(name.as_bytes())));
+        self.cache.join(format!("preset.{name}"))
     }
 
     /// Where the user may have a build folder.
     pub(super) fn possible_folders(&self, variant: Variant<'_>) -> impl Iterator<Item = PathBuf> {
         let mut folders = Vec::from_iter(variant.settings.directory.clone());
         if folders.is_empty() {
-            folders.push(self.source.clone());
-            folders.extend(subfolders(&self.source));
-            for nest in NESTS.map(|nest| self.source.join(nest)) {
-                if folders.contains(&nest) && !nest.join(cache::FILE).exists() {
-                    folders.extend(subfolders(&nest));
-                }
-            }
+            folders = places::usual(&self.source, cache::FILE);
+            folders.extend(self.presets().all.iter().filter_map(|preset| preset.folder.clone()));
             folders.sort();
+            folders.dedup();
         }
         folders.into_iter()
     }
 
     pub(super) fn choose_folder(&self, variant: Variant<'_>) -> Result<Folder> {
-        let folder = |path, owner, notes| Folder {
+        let presets = self.presets();
+        let folder = |path: PathBuf, owner, notes| Folder {
+            preset: {
+                let mut own = presets.all.iter().filter(|own| own.folder.as_ref() == Some(&path));
+                // If presets share the folder, nothing says which of them configured it.
+                own.next().filter(|_| owner == Owner::User && own.next().is_none()).cloned()
+            },
             path,
             owner,
-            wanted: wanted(variant).map(String::from),
+            wanted: variant.wanted().map(String::from),
             notes,
         };
         let own = |notes| folder(self.own_folder(variant), Owner::Idegate, notes);
@@ -115,7 +124,7 @@ impl CMake {
         });
         let theirs: Vec<(PathBuf, Cache)> = theirs.collect();
         let fitting = theirs.iter().filter(|(_, cache)| {
-            wanted(variant).is_none_or(|name| cache.builds(name)) && has_options(variant, cache)
+            variant.wanted().is_none_or(|name| cache.builds(name)) && has_options(variant, cache)
         });
         let best =
             fitting.min_by_key(|(path, cache)| (!cache.builds(DEBUG), !path.ends_with("build")));
@@ -132,13 +141,6 @@ impl CMake {
     }
 }
 
-fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()))
-        .map(|own| own.path())
-}
-
 /// The `-D` options of the settings.
 fn options(variant: Variant<'_>) -> impl DoubleEndedIterator<Item = (&str, &str)> {
     let arguments = &variant.settings.configure_arguments;
@@ -147,12 +149,12 @@ fn options(variant: Variant<'_>) -> impl DoubleEndedIterator<Item = (&str, &str)
     joined.chain(apart).filter_map(cache::entry)
 }
 
-fn has_options(variant: Variant<'_>, cache: &Cache) -> bool {
+pub fn has_options(variant: Variant<'_>, cache: &Cache) -> bool {
     options(variant).all(|(name, value)| cache.get(name).unwrap_or_default() == value)
 }
 
 fn unapplied(variant: Variant<'_>, folder: &Path, cache: &Cache) -> Vec<String> {
-    if wanted(variant).is_none_or(|name| cache.builds(name)) && has_options(variant, cache) {
+    if variant.wanted().is_none_or(|name| cache.builds(name)) && has_options(variant, cache) {
         return Vec::new();
     }
     vec![format!(

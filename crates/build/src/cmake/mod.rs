@@ -5,17 +5,26 @@ mod configure;
 mod file_api;
 mod folders;
 mod plan;
+mod presets;
 mod scripts;
+mod with_preset;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use idegate_model::catalogue::closest;
+use idegate_model::settings::BuildSettings;
 use idegate_model::{Error, Result};
 use idegate_system::files::Stamp;
 use idegate_system::home::Home;
+use idegate_system::paths;
+use parking_lot::Mutex;
 
+use self::cache::Cache;
+use self::folders::{Folder, Owner};
+use self::presets::Presets;
 use crate::job::Job;
 use crate::system::{BuildSystem, Import, Variant};
 
@@ -28,12 +37,31 @@ pub struct CMake {
     /// Holds our own build folders, and our notes on all.
     cache: PathBuf,
     tools: PathBuf,
+    presets: Mutex<Arc<Presets>>,
 }
 
 impl CMake {
     pub fn new(root: &Path, home: &Home) -> Self {
         let cache = home.workspace_cache(&[root.to_owned()]).join("cmake-1");
-        Self { source: root.to_owned(), cache, tools: home.tools.clone() }
+        Self {
+            source: root.to_owned(),
+            cache,
+            tools: home.tools.clone(),
+            presets: Mutex::default(),
+        }
+    }
+
+    fn presets(&self) -> Arc<Presets> {
+        let mut presets = self.presets.lock();
+        if !presets.hold() {
+            *presets = Arc::new(Presets::read(&self.source));
+        }
+        Arc::clone(&presets)
+    }
+
+    async fn import_in(&self, job: &Job, variant: Variant<'_>, folder: Folder) -> Result<Import> {
+        let _turn = job.lock(&folder.path).await?;
+        configure::import(self, job, variant, folder).await
     }
 }
 
@@ -49,32 +77,51 @@ impl BuildSystem for CMake {
 
     fn is_build_file(&self, file: &Path) -> bool {
         let is_script = file.extension().is_some_and(|own| own == "cmake" || own == "in");
+        let is_named =
+            file.ends_with(TOP_FILE) || presets::FILES.iter().any(|name| file.ends_with(name));
         // The second is CMake's own output, in a build folder that nothing ignores.
-        (is_script || file.ends_with(TOP_FILE)) && !file.iter().any(|part| part == "CMakeFiles")
+        (is_script || is_named) && !file.iter().any(|part| part == "CMakeFiles")
     }
 
     fn build_file_extensions(&self) -> &'static [&'static str] {
         &["txt", "cmake", "in"]
     }
 
-    /// CMake takes any name, and builds one that it doesn't know with no flags at all.
     fn configuration_named(&self, name: &str) -> Result<String> {
-        if let Some(known) = CONFIGURATIONS.iter().find(|known| known.eq_ignore_ascii_case(name)) {
-            return Ok((*known).to_owned());
-        }
-        let is_word = name.chars().all(|own| own.is_ascii_alphanumeric() || "_-".contains(own));
-        let is_slip =
-            closest(name, CONFIGURATIONS).is_some_and(|near| near.len().abs_diff(name.len()) <= 2);
-        if is_word && !is_slip && !name.is_empty() && name.len() <= 64 {
+        let presets = self.presets();
+        if presets.named(name).is_some() {
             return Ok(name.to_owned());
         }
-        let hint = format!("Use {}, or one that the project defines.", CONFIGURATIONS.join(", "));
-        Err(Error::invalid_arguments(format!("`{name}` is not a configuration.")).hint(hint))
+        let names: Vec<&str> = presets.all.iter().map(|preset| preset.name.as_str()).collect();
+        let is_slip = closest(name, names.iter().copied())
+            .is_some_and(|near| near.len().abs_diff(name.len()) <= 2);
+        match build_type_named(name) {
+            Ok(name) if !is_slip || CONFIGURATIONS.contains(&name.as_str()) => Ok(name),
+            Err(error) if names.is_empty() => Err(error),
+            _ => {
+                let hint = format!(
+                    "Use {}, or a preset: {}.",
+                    CONFIGURATIONS.join(", "),
+                    names.join(", ")
+                );
+                Err(Error::invalid_arguments(format!("`{name}` is not a configuration."))
+                    .hint(hint))
+            }
+        }
+    }
+
+    fn has_users_folder(&self, settings: &BuildSettings) -> bool {
+        let mut folders = self.possible_folders(Variant { settings, configuration: None });
+        folders.any(|path| {
+            Cache::read(&path).is_some_and(|own| own.belongs(&self.source, &paths::resolve(&path)))
+        })
     }
 
     fn surroundings(&self, variant: Variant<'_>) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for folder in self.possible_folders(variant).chain([self.own_folder(variant)]) {
+        self.presets().hash.hash(&mut hasher);
+        let own = [self.own_folder(variant), self.own_preset_folder(variant)];
+        for folder in self.possible_folders(variant).chain(own) {
             if let Some(stamp) = Stamp::of(&folder.join(cache::FILE)) {
                 (folder, stamp).hash(&mut hasher);
             }
@@ -90,8 +137,32 @@ impl BuildSystem for CMake {
                 ..error
             })?;
         }
+        let presets = self.presets();
+        if let Some(preset) = variant.wanted().and_then(|name| presets.named(name)) {
+            return self.import_in(job, variant, self.preset_folder(variant, preset)).await;
+        }
         let folder = self.choose_folder(variant)?;
-        let _turn = job.lock(&folder.path).await?;
-        configure::import(self, job, variant, folder).await
+        if folder.owner == Owner::Idegate
+            && presets.hash.is_some()
+            && !folders::passes_preset(variant)
+        {
+            return self.import_with_usual_preset(job, variant, &presets, folder).await;
+        }
+        self.import_in(job, variant, folder).await
     }
+}
+
+/// CMake takes any name, and builds one that it doesn't know with no flags at all.
+fn build_type_named(name: &str) -> Result<String> {
+    if let Some(known) = CONFIGURATIONS.iter().find(|known| known.eq_ignore_ascii_case(name)) {
+        return Ok((*known).to_owned());
+    }
+    let is_word = name.chars().all(|own| own.is_ascii_alphanumeric() || "_-".contains(own));
+    let is_slip =
+        closest(name, CONFIGURATIONS).is_some_and(|near| near.len().abs_diff(name.len()) <= 2);
+    if is_word && !is_slip && !name.is_empty() && name.len() <= 64 {
+        return Ok(name.to_owned());
+    }
+    let hint = format!("Use {}, or one that the project defines.", CONFIGURATIONS.join(", "));
+    Err(Error::invalid_arguments(format!("`{name}` is not a configuration.")).hint(hint))
 }

@@ -45,11 +45,13 @@ impl BuildPlan for Plan {
         }
         let start: [OsString; 2] = ["--build".into(), self.folder.path.clone().into()];
         let folders = [self.folder.path.clone(), self.source.clone()];
+        let mut environment = environment(job, &self.folder);
+        self.folder.preset.iter().for_each(|preset| preset.apply_to(&mut environment));
         vec![Step {
             program: self.cmake.clone(),
             arguments: start.into_iter().chain(words.into_iter().map(Into::into)).collect(),
             folder: self.source.clone(),
-            environment: environment(job, &self.folder),
+            environment,
             readers: output::native(&self.source, folders, self.unit),
         }]
     }

@@ -14,8 +14,8 @@ static DIRECTORY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static NINJA_FAILURE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^FAILED: (?:\[code=[0-9]+\] )?(?<output>.*)"));
-/// CMake keeps each target's objects and rules in a folder named after it.
-static TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"CMakeFiles/(?<name>[^/]+)\.dir/"));
+/// CMake and Meson keep each target's objects in a folder named after it.
+static TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"CMakeFiles/([^/]+)\.dir/|^(.+?)\.p/"));
 
 pub struct Driver {
     /// Likeliest first. They go to the findings with the first line.
@@ -33,7 +33,7 @@ impl Reader for Driver {
         if !self.folders.is_empty() {
             findings.folders = self.folders.drain(..).rev().collect();
         }
-        let target = |text| TARGET.captures(text).map(|parts| parts["name"].to_owned());
+        let target = |text| TARGET.captures(text).map(|parts| parts.extract::<1>().1[0].to_owned());
         if let Some(parts) = DIRECTORY.captures(line) {
             let folder =
                 findings.folders.last().cloned().unwrap_or_default().join(&parts["folder"]);

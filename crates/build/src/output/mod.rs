@@ -6,6 +6,7 @@ mod compiler;
 mod driver;
 mod linker;
 mod log;
+mod meson;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -45,6 +46,7 @@ pub fn native(
     vec![
         Box::new(cmake::Messages::new(source)),
         Box::new(driver::Driver::new(folders.into_iter().collect())),
+        Box::new(meson::Meson),
         Box::new(linker::Linker),
         Box::new(compiler::Compiler::new(unit)),
     ]

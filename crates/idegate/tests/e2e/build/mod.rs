@@ -1,7 +1,10 @@
-//! Projects and builds, with real CMake, Ninja, Make and GCC.
+//! Projects and builds, with real CMake, Meson, Ninja, Make and GCC.
 
 mod errors;
 mod folders;
+mod meson;
+mod prepared;
+mod presets;
 mod projects;
 mod waiting;
 
@@ -31,4 +34,28 @@ fn names(client: &mut Client) -> Vec<String> {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
+}
+
+/// `chosen` is defined on line 2 if `CHOICE` is 1, on line 4 if it is 2, and else on line 6.
+const CHOOSING: &str = "#if CHOICE == 1\nint chosen;\n#elif CHOICE == 2\nint chosen;\n#else\n\
+    int chosen;\n#endif\nint use(void) { return chosen; }\n";
+
+#[track_caller]
+fn definition_for(client: &mut Client, file: &str, choice: usize) -> Value {
+    let place = json!({"file": file, "line": 8, "symbol": "chosen"});
+    let found = client.call("go_to_definition", place).json();
+    assert_eq!(found["line"], [6, 2, 4][choice], "{found}");
+    found
+}
+
+#[track_caller]
+fn assert_chooses(client: &mut Client, file: &str, choice: usize) {
+    let found = definition_for(client, file, choice);
+    assert_eq!(found["complete"], true, "{found}");
+}
+
+#[track_caller]
+fn assert_doubts(client: &mut Client, file: &str, choice: usize, reason: &str) {
+    let found = definition_for(client, file, choice);
+    assert!(found["complete"] == false && found.to_string().contains(reason), "{found}");
 }

@@ -25,7 +25,7 @@ fn the_installed_tools_pass_their_handshakes() {
     assert_eq!((code, &report["ok"]), (0, &true.into()), "{report}");
     assert_eq!(check(&report, "clangd")["detail"], "answers LSP");
     assert_eq!(check(&report, "gdb")["detail"], "answers DAP");
-    for name in ["cmake", "ninja", "builtin headers", "C++ compiler"] {
+    for name in ["cmake", "meson", "ninja", "builtin headers", "C++ compiler"] {
         assert_eq!(check(&report, name)["ok"], true);
     }
     assert_eq!(sandbox.processes(), []);

@@ -91,7 +91,7 @@ fn without_a_conda_client_the_platforms_command_is_named() {
     let refused = sandbox.run(&["install", "cpp"]);
     assert_eq!(refused.code, 1);
     for part in
-        ["gdb is version 13.1", "micromamba", "`sudo apt-get install gdb cmake ninja-build`"]
+        ["gdb is version 13.1", "micromamba", "`sudo apt-get install gdb cmake meson ninja-build`"]
     {
         assert!(refused.stderr.contains(part), "{refused:?}");
     }
