@@ -207,7 +207,12 @@ impl Setup<'_> {
         let transcript = self.job.transcript.lock();
         let cause = match transcript.findings.errors.last().map(|finding| &finding.error) {
             Some(BuildError { file: Some(file), line, message, .. }) => {
-                format!("{}:{}: {message}", file.display(), line.unwrap_or(1))
+                format!(
+                    "{}:{}: {}.",
+                    file.display(),
+                    line.unwrap_or(1),
+                    message.trim_end_matches('.')
+                )
             }
             _ => transcript.tail(),
         };

@@ -47,9 +47,14 @@ fn the_users_meson_folder_keeps_its_options_and_reading_downloads_nothing() {
     let sandbox = Sandbox::new();
     sandbox.configure(PATIENT);
     let top = "project('p', 'c')\nstatic_library('a', 'a.c')\n";
+    let far = sandbox.project("far", &[("meson.build", "project('far')\n")]);
+    let archive = far.root.with_extension("tar");
+    Finished::of(sandbox.program("tar").args(["-cf", "far.tar", "far"])).succeeded();
+    let sum = Finished::of(sandbox.program("sha256sum").arg(&archive)).succeeded();
     let wrap = format!(
-        "[wrap-file]\nsource_url = file://{}/none.tar\nsource_filename = such.tar\nsource_hash = 0\n",
-        sandbox.folder.display()
+        "[wrap-file]\nsource_url = file://{}\nsource_filename = far.tar\nsource_hash = {}\n",
+        archive.display(),
+        &sum[..64]
     );
     let files = [
         ("meson.build", top),
@@ -70,7 +75,7 @@ fn the_users_meson_folder_keeps_its_options_and_reading_downloads_nothing() {
     let options: Vec<Value> = serde_json::from_str(&options).unwrap();
     assert_eq!(options.iter().find(|own| own["name"] == "wrap_mode").unwrap()["value"], "default");
     let built = build(&mut client, json!({}));
-    assert_eq!(built["succeeded"], false);
-    let log = client.call("get_build_output", json!({})).json().to_string();
-    assert!(log.contains("Downloading"), "{log}");
+    assert_eq!(built["succeeded"], true, "{built}");
+    assert!(project.root.join("subprojects/far/meson.build").exists());
+    assert_chooses(&mut client, "a.c", 2);
 }
