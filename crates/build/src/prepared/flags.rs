@@ -15,7 +15,11 @@ use crate::output::pattern;
 pub const FILE: &str = "compile_flags.txt";
 
 static SEVERAL_OPTIONS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^-.*\s--?[A-Za-z]"));
-static OPTION_AND_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(--?[A-Za-z]+)\s+(.+)$"));
+static OPTION_AND_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(-[IDUFx]|-i(?:system|quote|nclude|dirafter|macros|sysroot)|-target|--sysroot)\s+(.+)$",
+    )
+});
 
 /// Also takes comments, and lines written as for a shell, which clangd would silently misread.
 pub fn parse(text: &str) -> Vec<String> {
