@@ -3,13 +3,13 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use idegate_testkit::{clients, node, tools};
 
-use crate::shell::{run, sandbox, succeeds};
+use crate::shell::{cargo, run, sandbox, succeeds};
 
 /// Debian packages, each with a file that shows it to be installed.
 const DEBIAN_PACKAGES: &[(&str, &str)] = &[
@@ -88,6 +88,68 @@ fn mcp_clients() -> Result<()> {
     conda_environment("test-node", &["nodejs=22"])?;
     let lockfile = fs::read_to_string(clients().join("package-lock.json"))?;
     unless_done(&clients().join("node_modules/.installed"), &lockfile, || run(npm()?.arg("ci")))
+}
+
+/// The folder of ripgrep, ctags, and the Python that Serena runs on.
+pub fn peer_programs() -> Result<PathBuf> {
+    let packages =
+        ["python=3.12", "uv=0.12.21", "ripgrep=15.2.0", "universal-ctags=6.2.20260329.0"];
+    conda_environment("bench-peers", &packages)?;
+    Ok(tools().join("bench-peers/bin"))
+}
+
+/// Serena's executable.
+pub fn serena() -> Result<PathBuf> {
+    let (programs, package) = (peer_programs()?, "serena-agent==2.1.0");
+    unless_done(&programs.with_file_name(".serena"), package, || {
+        let mut uv = Command::new(programs.join("uv"));
+        uv.args(["pip", "install", "--quiet", "--compile-bytecode", package, "--python"]);
+        run(uv.arg(programs.join("python")))
+    })?;
+    Ok(programs.join("serena"))
+}
+
+/// cclsp's script, for Node.js to run.
+pub fn cclsp() -> Result<PathBuf> {
+    let (prefix, package) = (tools().join("bench-cclsp"), "cclsp@0.7.0");
+    unless_done(&prefix.join(".installed"), package, || {
+        fs::create_dir_all(&prefix)?;
+        let options = ["install", "--ignore-scripts", "--no-audit", package, "--prefix"];
+        run(npm()?.current_dir(&prefix).args(options).arg(&prefix))
+    })?;
+    Ok(prefix.join("node_modules/.bin/cclsp"))
+}
+
+/// RocksDB's source, out of the crate that carries it.
+pub fn rocksdb() -> Result<PathBuf> {
+    let folder = tools().join("bench-rocksdb");
+    let manifest = "[package]\nname = 'corpus'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n\
+        [dependencies]\nlibrocksdb-sys = { version = '=0.19.0', default-features = false }\n\
+        [workspace]\n";
+    unless_done(&folder.join(".installed"), manifest, || {
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join("Cargo.toml"), manifest)?;
+        fs::write(folder.join("lib.rs"), "")?;
+        run(cargo(&["vendor", "--quiet", "--respect-source-config"]).current_dir(&folder))?;
+        fs::rename(folder.join("vendor/librocksdb-sys/rocksdb"), folder.join("rocksdb"))?;
+        Ok(fs::remove_dir_all(folder.join("vendor"))?)
+    })?;
+    Ok(folder.join("rocksdb"))
+}
+
+/// Configures a CMake project outside its tree, and returns the text of its compile database.
+pub fn compile_database(source: &Path, arguments: &[&str]) -> Result<String> {
+    let name = source.file_name().context("the source folder has no name")?;
+    let (build, programs) = (tools().join("bench-builds").join(name), tools().join("cpp/bin"));
+    unless_done(&build.join(".configured"), &format!("{source:?} {arguments:?}"), || {
+        let _ = fs::remove_dir_all(&build);
+        let mut cmake = Command::new(programs.join("cmake"));
+        cmake.args(["--log-level=ERROR", "-GNinja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]);
+        cmake.arg(format!("-DCMAKE_MAKE_PROGRAM={}", programs.join("ninja").display()));
+        run(cmake.args(arguments).arg("-S").arg(source).arg("-B").arg(&build))
+    })?;
+    Ok(fs::read_to_string(build.join("compile_commands.json"))?)
 }
 
 /// npm, in the clients' folder.

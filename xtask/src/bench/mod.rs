@@ -1,13 +1,23 @@
 //! Benchmarks of a release build. Each checks an answer before it counts the time that it took.
 
+mod clangd;
+mod corpus;
+mod coverage;
 mod gateway;
+mod navigation;
+mod peers;
+mod processes;
+mod remembered;
 mod report;
+mod scaling;
 mod startup;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use self::corpus::Corpus;
 use self::report::Report;
 use crate::setup;
 use crate::shell::{Profile, build};
@@ -18,6 +28,20 @@ enum Suite {
     Startup,
     /// Revival, sharing, overhead and load
     Gateway,
+    /// Serena, cclsp and bare clangd on googletest; slow, and remembered for `googletest`
+    GoogletestPeers,
+    /// Definitions and callers on googletest, beside the remembered peers
+    Googletest,
+    /// clangd's full index of RocksDB; slow, and remembered for `rocksdb-callers`
+    RocksdbPeers,
+    /// Symbols and memory on RocksDB, beside ctags and ripgrep
+    RocksdbSymbols,
+    /// Callers on RocksDB, beside the remembered clangd
+    RocksdbCallers,
+    /// Time and memory on RocksDB, once and four times over
+    Scaling,
+    /// The symbols that clangd sees and the index lacks, on both projects
+    Coverage,
 }
 
 #[derive(clap::Args)]
@@ -27,6 +51,12 @@ pub struct Bench {
     /// Measure this executable instead of building one
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
+    /// Cold starts for each navigation figure
+    #[arg(long, value_name = "N", default_value = "3")]
+    runs: NonZeroUsize,
+    /// Files of each project that `coverage` compares
+    #[arg(long, value_name = "N", default_value = "20")]
+    files: NonZeroUsize,
 }
 
 impl Bench {
@@ -35,11 +65,22 @@ impl Bench {
             self.binary.map_or_else(|| build(Profile::Release), |path| Ok(path.canonicalize()?))?;
         setup::for_tests(&binary)?;
         let all = <Suite as clap::ValueEnum>::value_variants();
-        let mut report = Report::default();
+        let (mut report, runs) = (Report::default(), self.runs.get());
         for suite in if self.suites.is_empty() { all } else { &self.suites } {
             match suite {
                 Suite::Startup => startup::run(&binary, &mut report),
                 Suite::Gateway => gateway::run(&binary, &mut report),
+                Suite::GoogletestPeers => peers::on_googletest(&binary, runs, &mut report)?,
+                Suite::Googletest => navigation::googletest(&binary, runs, &mut report)?,
+                Suite::RocksdbPeers => peers::on_rocksdb(&binary, &mut report)?,
+                Suite::RocksdbSymbols => navigation::rocksdb_symbols(&binary, runs, &mut report)?,
+                Suite::RocksdbCallers => navigation::rocksdb_callers(&binary, runs, &mut report)?,
+                Suite::Scaling => scaling::run(&binary, runs, &mut report)?,
+                Suite::Coverage => {
+                    for corpus in [Corpus::googletest()?, Corpus::rocksdb()?] {
+                        coverage::run(&binary, &corpus, self.files.get(), &mut report);
+                    }
+                }
             }
         }
         report.print();

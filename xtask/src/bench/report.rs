@@ -5,6 +5,7 @@ use std::time::Instant;
 #[derive(Clone, Copy)]
 pub enum Target {
     AtMost(f64),
+    AtLeast(f64),
     None,
 }
 
@@ -19,10 +20,29 @@ impl Report {
             Target::AtMost(most) => {
                 format!("at most {most} {unit}{}", if figure > most { " (**missed**)" } else { "" })
             }
+            Target::AtLeast(least) => {
+                let verdict = if figure < least { " (**missed**)" } else { "" };
+                format!("at least {least} {unit}{verdict}")
+            }
             Target::None => String::new(),
         };
         let decimals = [100.0, 10.0].into_iter().filter(|&step| figure.abs() < step).count();
-        let row = format!("| {work} | {figure:.decimals$} {unit} | {target} |");
+        let decimals = if figure.fract() == 0.0 { 0 } else { decimals };
+        self.push(format!("| {work} | {figure:.decimals$} {unit} | {target} |"));
+    }
+
+    /// A row that has a reason in place of its figure.
+    pub fn add_absent(&mut self, work: &str, reason: &str) {
+        self.push(format!("| {work} | {reason} | |"));
+    }
+
+    /// A peer's time, and how many times faster `ours` is.
+    pub fn compare(&mut self, work: &str, peer: &str, ours: f64, theirs: f64, target: Target) {
+        self.add(&format!("{work}: {peer}"), theirs, "ms", Target::None);
+        self.add(&format!("{work}: times faster than {peer}"), theirs / ours, "×", target);
+    }
+
+    fn push(&mut self, row: String) {
         eprintln!("{row}");
         self.rows.push(row);
     }
@@ -40,6 +60,15 @@ pub fn median(figures: impl IntoIterator<Item = f64>) -> f64 {
 
 pub fn milliseconds_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0
+}
+
+/// The milliseconds that `work` took, provided that its answer passes `check`.
+pub fn timed<T>(work: impl FnOnce() -> T, check: impl FnOnce(T)) -> f64 {
+    let start = Instant::now();
+    let answer = work();
+    let time = milliseconds_since(start);
+    check(answer);
+    time
 }
 
 pub fn megabytes(bytes: u64) -> f64 {
