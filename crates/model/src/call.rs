@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use idegate_system::environment::Environment;
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -13,12 +14,15 @@ use crate::{Code, Error, Result, Settings};
 /// Stands in for "no deadline", so that every wait can be written the same way.
 pub const UNBOUNDED: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
+const RECENT: Duration = Duration::from_millis(100);
+
 #[derive(Clone, Debug)]
 pub struct Call {
     /// The settings as they were when the call began.
     pub settings: Arc<Settings>,
     /// For builds, tests and debugged programs: the calling relay's environment, else the host's.
     pub environment: Arc<Environment>,
+    began: Instant,
     deadline: Instant,
     cancellation: CancellationToken,
     progress: watch::Sender<String>,
@@ -29,6 +33,7 @@ impl Call {
         Self {
             settings,
             environment,
+            began: Instant::now(),
             deadline: Instant::now() + time.min(UNBOUNDED),
             cancellation: CancellationToken::new(),
             progress: watch::Sender::default(),
@@ -43,6 +48,12 @@ impl Call {
     /// The same call, for a step that may take no longer than `time`.
     pub fn limited_to(&self, time: Duration) -> Self {
         Self { deadline: self.deadline.min(Instant::now() + time), ..self.clone() }
+    }
+
+    /// Whether a look at the disk that started at `time` will do for this call: it saw all that was
+    /// saved before the call began, and isn't old enough for a long call to fall far behind.
+    pub fn can_rely_on(&self, time: Instant) -> bool {
+        time > self.began && time.elapsed() < RECENT
     }
 
     pub fn remaining(&self) -> Duration {
@@ -84,5 +95,31 @@ impl Call {
 
     pub fn progress(&self) -> watch::Receiver<String> {
         self.progress.subscribe()
+    }
+}
+
+/// The outcome of the latest look at the disk, which spares a call from looking again for each of
+/// its many questions.
+#[derive(Debug)]
+pub struct LatestLook<T>(Mutex<Option<(Instant, Arc<Settings>, T)>>);
+
+impl<T> Default for LatestLook<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<T: Clone> LatestLook<T> {
+    pub async fn or_else(&self, call: &Call, look: impl Future<Output = Result<T>>) -> Result<T> {
+        if let Some((time, settings, outcome)) = &*self.0.lock()
+            && call.can_rely_on(*time)
+            && Arc::ptr_eq(settings, &call.settings)
+        {
+            return Ok(outcome.clone());
+        }
+        let time = Instant::now();
+        let outcome = look.await?;
+        *self.0.lock() = Some((time, Arc::clone(&call.settings), outcome.clone()));
+        Ok(outcome)
     }
 }

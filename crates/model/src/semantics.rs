@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::names::is_identifier_character;
 use crate::names::{self, QualifiedName};
 use crate::symbols::SymbolKind;
-use crate::{Answer, Call, Document, Location, Position, Result};
+use crate::{Answer, Call, Document, Language, Location, Position, Result};
 
 #[async_trait]
 pub trait Semantics: Send + Sync {
@@ -125,18 +125,28 @@ pub enum Reach {
 pub struct Ancestry {
     /// As in [`Entity::id`].
     pub id: String,
-    pub qualified_name: String,
-    /// One of a template's instances, each of which has an id of its own.
-    pub is_instance: bool,
+    /// A server may leave out its scope.
+    pub name: String,
     pub kind: SymbolKind,
     pub location: Location,
     pub bases: Vec<Ancestry>,
 }
 
 impl Ancestry {
+    /// A template's instances have ids of their own and its place. The template itself may be
+    /// known by a header's forward declaration, whereas two sources may each have a class of one id.
     pub fn is(&self, other: &Self) -> bool {
-        self.qualified_name == other.qualified_name
-            && (self.location == other.location || self.is_instance || other.is_instance)
+        let bare = |own: &Self| QualifiedName::parse(&own.name).name;
+        let is_in_header = |own: &Self| {
+            Language::of(&own.location.file)
+                .is_none_or(|language| language.is_header(&own.location.file))
+        };
+        if self.location == other.location {
+            return bare(self) == bare(other);
+        }
+        self.id == other.id
+            && (self.location.file == other.location.file
+                || is_in_header(self) && is_in_header(other))
     }
 
     /// Each with its distance.

@@ -87,8 +87,9 @@ impl Contexts {
     ) -> Arc<Compilation> {
         let mut known = self.known.lock();
         self.forget_outdated(&mut known, call, commands, revision);
+        let Known { compilations, scanner, .. } = &mut *known;
         if let Some(kept) =
-            known.compilations.get(file).filter(|kept| kept.closure.is_unchanged_on_disk())
+            compilations.get(file).filter(|kept| scanner.is_unchanged_on_disk(call, &kept.closure))
         {
             return Arc::clone(kept);
         }

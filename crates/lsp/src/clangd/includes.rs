@@ -4,6 +4,7 @@
 //! name. The compiler's own folders are left out.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use idegate_model::builder::CompileCommand;
 use idegate_system::files::Stamp;
 use idegate_system::paths;
 use idegate_system::text::Format;
+use tokio::time::Instant;
 
 use super::flags::Search;
 use crate::Setup;
@@ -47,11 +49,6 @@ pub struct Closure {
 }
 
 impl Closure {
-    /// Sees ignored files and those outside the workspace too, such as generated headers.
-    pub fn is_unchanged_on_disk(&self) -> bool {
-        !self.has_recent_stamp && self.watched.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
-    }
-
     fn watch(&mut self, path: &Path) -> Option<Stamp> {
         let stamp = *self.watched.entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
         self.has_recent_stamp |= stamp.is_some_and(|stamp| !stamp.is_settled());
@@ -61,11 +58,30 @@ impl Closure {
 
 /// Remembers each file's directives while its stamp holds.
 #[derive(Default)]
-pub struct Scanner(HashMap<PathBuf, Arc<Scan>>);
+pub struct Scanner {
+    scans: HashMap<PathBuf, Arc<Scan>>,
+    /// Files share most of their headers, which one call need look at only once.
+    stamps: HashMap<OsString, Option<Stamp>>,
+    stamps_since: Option<Instant>,
+}
 
 impl Scanner {
     pub fn forget(&mut self, file: &Path) {
-        self.0.remove(file);
+        self.scans.remove(file);
+    }
+
+    /// Sees ignored files and those outside the workspace too, such as generated headers.
+    pub fn is_unchanged_on_disk(&mut self, call: &Call, closure: &Closure) -> bool {
+        if !self.stamps_since.is_some_and(|time| call.can_rely_on(time)) {
+            self.stamps_since = Some(Instant::now());
+            self.stamps.clear();
+        }
+        let mut stamp = |path: &Path| match self.stamps.get(path.as_os_str()) {
+            Some(known) => *known,
+            None => *self.stamps.entry(path.into()).or_insert(Stamp::of(path)),
+        };
+        !closure.has_recent_stamp
+            && closure.watched.iter().all(|(path, known)| stamp(path) == *known)
     }
 
     /// Blocks on the disk.
@@ -121,7 +137,9 @@ impl Scanner {
     }
 
     fn scan(&mut self, setup: &Setup, call: &Call, file: &Path, stamp: Option<Stamp>) -> Arc<Scan> {
-        if let Some(scan) = self.0.get(file).filter(|scan| scan.is_settled && scan.stamp == stamp) {
+        if let Some(scan) =
+            self.scans.get(file).filter(|scan| scan.is_settled && scan.stamp == stamp)
+        {
             return Arc::clone(scan);
         }
         let is_settled = stamp.is_some_and(|stamp| stamp.is_settled());
@@ -133,7 +151,7 @@ impl Scanner {
             is_utf8: document.as_ref().is_none_or(|document| document.format == Format::UTF_8),
             includes: document.map(|document| includes(&document.text)).unwrap_or_default(),
         });
-        self.0.insert(file.to_owned(), Arc::clone(&scan));
+        self.scans.insert(file.to_owned(), Arc::clone(&scan));
         scan
     }
 }

@@ -18,6 +18,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use idegate_model::builder::CompileCommands;
+use idegate_model::call::LatestLook;
+use idegate_model::documents::Revision;
 use idegate_model::semantics::{ServerStatus, Unit};
 use idegate_model::{Answer, Call, Code, Error, Gaps, Language, Result};
 
@@ -29,11 +32,14 @@ use crate::open_files::Wanted;
 use crate::source::{Memory, Source};
 use crate::supervisor::Supervisor;
 
+type Project = (Revision, Arc<CompileCommands>);
+
 pub struct Clangd {
     setup: Arc<Setup>,
     supervisor: Arc<Supervisor>,
     contexts: Contexts,
     memory: Memory,
+    project: LatestLook<Answer<Project>>,
 }
 
 impl Clangd {
@@ -42,11 +48,12 @@ impl Clangd {
             supervisor: Supervisor::new(Arc::clone(&setup), &quirks::DIALECT),
             contexts: Contexts::new(Arc::clone(&setup)),
             memory: Memory::default(),
+            project: LatestLook::default(),
             setup,
         }
     }
 
-    async fn open(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<ClangdUnit>> {
+    async fn project(&self, call: &Call) -> Result<Answer<Project>> {
         // Before a configure step is run in vain.
         self.setup.programs.find(call, quirks::DIALECT.name).await?;
         let mut gaps = Gaps::default();
@@ -61,6 +68,12 @@ impl Clangd {
                 Arc::default()
             }
         };
+        Ok(Answer { value: (revision, commands), gaps })
+    }
+
+    async fn open(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<ClangdUnit>> {
+        let Answer { value: (revision, commands), gaps } =
+            self.project.or_else(call, self.project(call)).await?;
         let (clangd, own_call, file) = (Arc::clone(&self), call.clone(), file.to_owned());
         let reading = tokio::task::spawn_blocking(move || {
             let document = clangd.setup.documents.read(&own_call, &file)?;

@@ -29,11 +29,10 @@ impl ClangdUnit {
     }
 
     pub fn ancestry_of(&self, call: &Call, encoding: Encoding, class: &Class) -> Option<Ancestry> {
-        let Item { name, detail, uri, selection_range, data, kind, .. } = &class.item;
+        let Item { name, uri, selection_range, data, kind, .. } = &class.item;
         Some(Ancestry {
             id: data["symbolID"].as_str()?.to_owned(),
-            qualified_name: detail.as_ref().unwrap_or(name).clone(),
-            is_instance: name.contains('<'),
+            name: name.clone(),
             kind: protocol::symbol_kind(*kind),
             location: self.source.locate(call, encoding, uri, selection_range.start)?.0,
             bases: class
@@ -47,7 +46,7 @@ impl ClangdUnit {
     /// No position leads to a class that a macro made, so this asks clangd's index of the open
     /// files. That keeps what it once knew, so each class is checked against the file's own.
     pub async fn find_subtypes(&self, call: &Call, base: &Ancestry) -> Result<Vec<Ancestry>> {
-        let mut item = self.bare_item(&base.qualified_name);
+        let mut item = self.bare_item(&base.name);
         item["data"] = json!({"symbolID": base.id});
         let said: Said<Vec<Class>> =
             self.source.request(call, "typeHierarchy/subtypes", |_| json!({"item": item})).await?;
@@ -58,7 +57,7 @@ impl ClangdUnit {
             let region = types.find(|region| {
                 region.qualified_name.rsplit("::").next() == Some(&class.item.name)
             })?;
-            (found.qualified_name, found.location.position) =
+            (found.name, found.location.position) =
                 (region.qualified_name.clone(), region.position);
             (found.location.file == self.document().path).then_some(found)
         };

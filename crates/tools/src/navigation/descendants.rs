@@ -34,7 +34,7 @@ pub struct Descent<'a> {
 }
 
 fn lead(base: &Ancestry, depth: u32) -> Lead {
-    Lead { word: QualifiedName::parse(&base.qualified_name).name, base: base.clone(), depth }
+    Lead { word: QualifiedName::parse(&base.name).name, base: base.clone(), depth }
 }
 
 /// A macro can make a type of a name that it is given, or of one in its definition.
@@ -90,7 +90,7 @@ impl Descent<'_> {
                 {
                     leads.push(lead(&class, depth));
                     let known = found
-                        .entry((class.location.clone(), class.qualified_name.clone()))
+                        .entry((class.location.clone(), class.name.clone()))
                         .or_insert((depth, class));
                     known.0 = known.0.min(depth);
                 }
@@ -98,7 +98,7 @@ impl Descent<'_> {
             if found.len() > MAX_DESCENDANTS && !leads.is_empty() {
                 let note = format!(
                     "The search below {} stopped after {} types; ask about one of them.",
-                    self.root.qualified_name,
+                    self.root.name,
                     found.len()
                 );
                 self.survey.gap(Cause::Limit, note);
@@ -147,8 +147,7 @@ impl Descent<'_> {
             let made = unit.subtypes(call, &lead.base).await?.into_iter();
             let regions = unit.regions(call).await?;
             let is_here = |class: &Ancestry| {
-                let mut own =
-                    regions.iter().filter(|region| region.qualified_name == class.qualified_name);
+                let mut own = regions.iter().filter(|region| region.qualified_name == class.name);
                 own.any(|region| (region.span.start.line..=region.span.end.line).contains(&line))
             };
             findings.descendants.extend(made.filter(is_here).map(|class| (lead.depth + 1, class)));

@@ -65,7 +65,7 @@ impl Tool for GetTypeHierarchy {
         let mut reply = json!({
             "found": first.is_some() || subjects.exists && subjects.open_query.is_none(),
             "query": self.type_name,
-            "name": first.map(|own| own.qualified_name.clone()).or(symbol.map(|symbol| symbol.qualified_name())),
+            "name": subjects.found.first().map(|subject| &subject.entity.qualified_name),
             "kind": symbol.map(|symbol| symbol.kind).or(first.map(|own| own.kind)),
             "language": language.map(|language| language.name),
             "definitionFiles": files,
@@ -103,14 +103,15 @@ async fn ancestry(
 async fn listed(survey: &Survey<'_>, mut relatives: Vec<(u32, Ancestry)>) -> Vec<Value> {
     relatives.sort_by_key(|(depth, _)| *depth);
     let (mut seen, mut listed) = (BTreeSet::new(), Vec::new());
-    for (depth, Ancestry { qualified_name, kind, location, .. }) in relatives {
-        if seen.insert((location.clone(), qualified_name.clone())) {
-            let kind = excerpt::symbol_at(survey, &location)
-                .await
-                .map(|symbol| symbol.kind)
-                .filter(|own| own.is_type())
-                .unwrap_or(kind);
-            listed.push(json!({"name": qualified_name, "kind": kind, "file": location.file, "line": location.position.line, "depth": depth}));
+    for (depth, Ancestry { name, kind, location, .. }) in relatives {
+        if seen.insert((location.clone(), name.clone())) {
+            let symbol =
+                excerpt::symbol_at(survey, &location).await.filter(|symbol| symbol.kind.is_type());
+            let arguments = name.find('<').map_or("", |start| &name[start..]);
+            let (name, kind) = symbol.map_or((name.clone(), kind), |symbol| {
+                (symbol.qualified_name() + arguments, symbol.kind)
+            });
+            listed.push(json!({"name": name, "kind": kind, "file": location.file, "line": location.position.line, "depth": depth}));
         }
     }
     listed
