@@ -1,6 +1,7 @@
 //! MCP over Streamable HTTP.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -24,6 +25,10 @@ use super::{Backend, Envelope, Handler, MAX_REQUEST_BYTES, Progress, stdio};
 use crate::calls::Caller;
 use crate::{Gateway, access};
 
+/// A session keeps each reply until a client whose stream broke has had time to come back for it.
+/// On loopback that is soon, and a longer time would only hold memory.
+const RECONNECT_AFTER: Duration = Duration::from_millis(250);
+
 pub async fn serve_http(gateway: Arc<Gateway>, listener: TcpListener) {
     let port = gateway.http.port;
     let token = gateway.http.token.as_deref().map(Arc::from);
@@ -35,6 +40,9 @@ pub async fn serve_http(gateway: Arc<Gateway>, listener: TcpListener) {
         )
         .with_cancellation_token(gateway.stopping.child_token());
     config.session_store = Some(Arc::clone(&sessions) as _);
+    let mut manager = LocalSessionManager::default();
+    manager.session_config.sse_retry = Some(RECONNECT_AFTER);
+    manager.session_config.completed_cache_ttl = RECONNECT_AFTER * 4;
     let handler = move || {
         let backend = HttpSession {
             gateway: Arc::clone(&gateway),
@@ -44,8 +52,7 @@ pub async fn serve_http(gateway: Arc<Gateway>, listener: TcpListener) {
         };
         Ok(Handler::new(Arc::clone(&gateway.catalogue), backend))
     };
-    let service =
-        StreamableHttpService::new(handler, Arc::new(LocalSessionManager::default()), config);
+    let service = StreamableHttpService::new(handler, Arc::new(manager), config);
     let router = Router::new()
         .route_service("/mcp", service.clone())
         .route_service("/mcp/", service)
