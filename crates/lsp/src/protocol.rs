@@ -66,11 +66,11 @@ pub struct Item {
     pub data: serde_json::Value,
 }
 
-/// An incoming or an outgoing call.
+/// An outgoing call.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct HierarchyCall {
-    #[serde(alias = "from", alias = "to")]
+    #[serde(rename = "to")]
     pub other: Item,
     pub from_ranges: Vec<Range>,
 }

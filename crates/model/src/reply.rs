@@ -125,10 +125,19 @@ fn render_json(mut value: Value, gaps: Option<Gaps>, limit: usize, knob: &str) -
     if text.chars().count() <= limit {
         return text;
     }
-    let cut = format!("Cut to {limit} characters; raise {knob} or ask for less.");
-    let gaps = preceded_by(cut, gaps.unwrap_or_default());
+    let list_lengths = |value: &Value| -> Vec<(String, usize)> {
+        let fields = value.as_object().into_iter().flatten();
+        fields.filter_map(|(name, field)| Some((name.clone(), field.as_array()?.len()))).collect()
+    };
+    let (whole, gaps) = (list_lengths(&value), gaps.unwrap_or_default());
     loop {
-        text = write(&mut value, Some(&gaps));
+        let shortened =
+            list_lengths(&value).into_iter().zip(&whole).filter(|(now, before)| now != *before);
+        let kept: String = shortened
+            .map(|((name, now), (_, before))| format!(", with {now} of {before} {name}"))
+            .collect();
+        let cut = format!("Cut to {limit} characters{kept}; raise {knob} or ask for less.");
+        text = write(&mut value, Some(&preceded_by(cut, gaps.clone())));
         let excess = text.chars().count().saturating_sub(limit);
         if let Value::Object(fields) = &mut value {
             fields.shift_remove("note");

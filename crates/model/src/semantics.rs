@@ -56,18 +56,14 @@ pub trait Unit: Send + Sync {
     /// include one that did so in an earlier version of the file.
     async fn subtypes(&self, call: &Call, base: &Ancestry) -> Result<Vec<Ancestry>>;
 
-    /// The places in this file that refer to `entity`, in order. A use that comes from a macro's
-    /// body is at the macro's name.
+    /// The places in this file that spell `entity`'s name and mean it, and perhaps some others that
+    /// refer to it. In order.
     async fn references(&self, call: &Call, entity: &Entity) -> Result<Vec<Reference>>;
 
-    /// Whether `entity` is used at `position`, in any expansion of a macro's argument there.
-    /// [`Unit::resolve`] knows only the first.
-    async fn is_used_in_expansion(
-        &self,
-        call: &Call,
-        entity: &Entity,
-        position: Position,
-    ) -> Result<bool>;
+    /// Every use of `entity` in this file, also those that [`Unit::references`] can miss: implicit
+    /// ones, those from a macro's body (at the macro's name), and those from any expansion of a
+    /// macro's argument. It may include uses of a method that `entity` overrides.
+    async fn expanded_uses(&self, call: &Call, entity: &Entity) -> Result<Vec<Position>>;
 
     /// The functions that `region` calls or takes the address of, in order.
     async fn calls_in(&self, call: &Call, region: &Region) -> Result<Vec<CallSite>>;
@@ -96,7 +92,7 @@ pub enum Coverage {
 }
 
 /// Something that a name can stand for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Entity {
     /// Opaque. The same from every file and after edits, and different for each overload.
     pub id: String,
@@ -105,6 +101,8 @@ pub struct Entity {
     pub declaration: Option<Location>,
     /// Only where the file that was asked can see it.
     pub definition: Option<Location>,
+    /// Where the name was that resolved to it.
+    pub seen_at: Option<Location>,
     pub reach: Reach,
     pub is_macro: bool,
 }
@@ -201,7 +199,7 @@ pub struct Reference {
     pub is_declaration: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct CallSite {
     pub position: Position,
     /// `None` where that depends on a template's arguments, or on the value of a pointer.

@@ -1,6 +1,7 @@
 //! Calls, including those that no name in the text shows: constructors, and calls from a macro's
 //! body. Only clangd's index of the open files knows those, so what it says is checked.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use idegate_model::semantics::{CallSite, Entity, Reach, Region, Unit, spellings};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use super::quirks;
 use super::unit::{ClangdUnit, without_template_arguments};
 use crate::dialect::Context;
-use crate::protocol::{self, Encoding, HierarchyCall, Item};
+use crate::protocol::{self, Encoding, HierarchyCall, Item, Place};
 use crate::source::Said;
 
 const INDEX_POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -47,7 +48,7 @@ impl ClangdUnit {
             is_through_pointer: true,
         }));
         self.headers_indexed(call).await?;
-        let said = self.hierarchy(call, "callHierarchy/outgoingCalls", &function).await?;
+        let said = self.outgoing_calls(call, &function).await?;
         let encoding = said.server.encoding;
         for outgoing in &said.value {
             let Some(callee) = self.indexed_entity(call, encoding, &outgoing.other) else {
@@ -69,13 +70,45 @@ impl ClangdUnit {
         Ok(sites)
     }
 
-    pub async fn incoming_calls(&self, call: &Call, entity: &Entity) -> Result<Vec<Position>> {
-        let said = self.hierarchy(call, "callHierarchy/incomingCalls", entity).await?;
-        let is_here = |incoming: &&HierarchyCall| {
-            protocol::file_of(&incoming.other.uri).as_ref() == Some(&self.document().path)
+    /// A request for references needs a place that names the symbol, which this file may lack. So
+    /// it is made where the symbol was seen, and answered for this file from clangd's index of the
+    /// latest parse. Incoming calls would not do: they drop callers that macros make, and merge
+    /// those of one name.
+    pub async fn indexed_uses(&self, call: &Call, entity: &Entity) -> Result<Vec<Position>> {
+        let moved = || {
+            Error::new(
+                Code::ServerUnavailable,
+                format!("`{}` changed during the call.", entity.name),
+            )
+            .hint("Call again.")
         };
-        let own = said.value.iter().filter(is_here);
-        Ok(own.flat_map(|incoming| self.starts(said.server.encoding, incoming)).collect())
+        let Location { file, position } = entity.seen_at.as_ref().ok_or_else(moved)?;
+        // Its gaps are the project's, which came with this unit too.
+        let anchor = Arc::clone(&self.clangd).open(call, file).await?.value;
+        if !anchor
+            .symbols_at(call, *position)
+            .await?
+            .iter()
+            .any(|symbol| symbol.entity.id == entity.id)
+        {
+            return Err(moved());
+        }
+        self.source.diagnostics(call).await?;
+        let uses = |encoding| {
+            let mut params = anchor.source.at(encoding, *position);
+            params["context"] = json!({"includeDeclaration": false});
+            params
+        };
+        let said: Said<Vec<Place>> =
+            anchor.source.request(call, "textDocument/references", uses).await?;
+        let by_file = said.value.chunk_by(|one, other| one.uri == other.uri);
+        let own = by_file.filter(|places| {
+            protocol::file_of(&places[0].uri).as_ref() == Some(&self.document().path)
+        });
+        Ok(own
+            .flatten()
+            .filter_map(|place| said.server.encoding.position(self.document(), place.range.start))
+            .collect())
     }
 
     /// clangd reads only the id and the file of an item, so none need be prepared.
@@ -85,15 +118,14 @@ impl ClangdUnit {
         json!({"name": name, "kind": 12, "uri": self.source.uri(), "range": range, "selectionRange": range})
     }
 
-    async fn hierarchy(
+    async fn outgoing_calls(
         &self,
         call: &Call,
-        method: &str,
         function: &Entity,
     ) -> Result<Said<Vec<HierarchyCall>>> {
         let mut item = self.bare_item(&function.name);
         item["data"] = function.id.as_str().into();
-        self.source.request(call, method, |_| json!({"item": item})).await
+        self.source.request(call, "callHierarchy/outgoingCalls", |_| json!({"item": item})).await
     }
 
     fn starts(&self, encoding: Encoding, call: &HierarchyCall) -> impl Iterator<Item = Position> {
@@ -113,6 +145,7 @@ impl ClangdUnit {
             qualified_name,
             declaration,
             definition: None,
+            seen_at: None,
             reach: Reach::Anywhere,
             is_macro: false,
         })

@@ -1,7 +1,7 @@
 //! Bases and subclasses.
 
 use idegate_model::semantics::{Ancestry, Unit};
-use idegate_model::{Call, Position, Result};
+use idegate_model::{Call, Location, Position, Result};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -51,15 +51,22 @@ impl ClangdUnit {
         let said: Said<Vec<Class>> =
             self.source.request(call, "typeHierarchy/subtypes", |_| json!({"item": item})).await?;
         let regions = self.regions(call).await?;
+        // The index has one place for classes of one name, which may be another file's.
         let confirmed = |class: &Class| {
-            let mut found = self.ancestry_of(call, said.server.encoding, class)?;
             let mut types = regions.iter().filter(|region| region.kind.is_type());
             let region = types.find(|region| {
                 region.qualified_name.rsplit("::").next() == Some(&class.item.name)
             })?;
-            (found.name, found.location.position) =
-                (region.qualified_name.clone(), region.position);
-            (found.location.file == self.document().path).then_some(found)
+            Some(Ancestry {
+                id: class.item.data["symbolID"].as_str()?.to_owned(),
+                name: region.qualified_name.clone(),
+                kind: region.kind,
+                location: Location {
+                    file: self.document().path.clone(),
+                    position: region.position,
+                },
+                bases: Vec::new(),
+            })
         };
         Ok(said.value.iter().filter_map(confirmed).collect())
     }

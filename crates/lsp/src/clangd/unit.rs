@@ -67,27 +67,36 @@ impl ClangdUnit {
             }
             let resolved = infos
                 .into_iter()
-                .filter_map(|info| self.resolved(call, said.server.encoding, info));
+                .filter_map(|info| self.resolved(call, said.server.encoding, position, info));
             Ok(resolved.collect())
         };
         self.source.remembered(format!("symbols {position:?}"), work).await
     }
 
-    fn resolved(&self, call: &Call, encoding: Encoding, info: SymbolInfo) -> Option<Resolved> {
+    fn resolved(
+        &self,
+        call: &Call,
+        encoding: Encoding,
+        position: Position,
+        info: SymbolInfo,
+    ) -> Option<Resolved> {
         let locate = |place: Option<Place>| self.locate(call, encoding, place?);
         let name = without_template_arguments(&info.name).to_owned();
         let (usr, container) = (info.usr?, info.container_name.unwrap_or_default());
         let reach = reach(&usr, &container);
         // A local's container is its function, which is no part of its name.
         let scope = if container.ends_with("::") { container.as_str() } else { "" };
+        let (definition, is_macro) = (locate(info.definition_range), usr.contains("@macro@"));
         let entity = Entity {
-            id: info.id?,
+            // A macro's USR depends on whether its header counts as the system's.
+            id: if is_macro { format!("macro {name} {definition:?}") } else { info.id? },
             qualified_name: format!("{scope}{name}"),
             name,
             declaration: locate(info.declaration_range),
-            definition: locate(info.definition_range),
+            definition,
+            seen_at: Some(Location { file: self.document().path.clone(), position }),
             reach,
-            is_macro: usr.contains("@macro@"),
+            is_macro,
         };
         Some(Resolved { entity, usr })
     }
@@ -118,6 +127,7 @@ impl ClangdUnit {
                 name,
                 declaration: None,
                 definition,
+                seen_at: None,
                 reach: Reach::Anywhere,
                 is_macro: false,
             }
@@ -143,6 +153,23 @@ impl ClangdUnit {
         spellings(&document.text, name).map(|offset| document.position(offset)).collect()
     }
 
+    /// Whether this file has something else with `entity`'s id, as another program's `main` is.
+    async fn has_namesake(&self, call: &Call, entity: &Entity) -> Result<bool> {
+        let meant = async {
+            let mut meant = Vec::new();
+            for position in self.spelled(&entity.name) {
+                let symbols =
+                    self.symbols_at(call, position).await?.into_iter().map(|symbol| symbol.entity);
+                meant.extend(symbols.filter(|other| other.id == entity.id));
+                meant.dedup_by(|one, other| one.definition == other.definition);
+            }
+            Ok(meant)
+        };
+        let meant: Vec<Entity> =
+            self.source.remembered(format!("meant {}", entity.id), meant).await?;
+        Ok(meant.iter().any(|other| !other.is(entity)))
+    }
+
     async fn find_references(&self, call: &Call, entity: &Entity) -> Result<Vec<Reference>> {
         let spelled = self.spelled(&entity.name);
         let mut positions = Vec::new();
@@ -163,7 +190,7 @@ impl ClangdUnit {
         }
         let unnamed = match unambiguous {
             Some(position) => self.highlights(call, position).await?,
-            None => self.incoming_calls(call, entity).await?,
+            None => Vec::new(),
         };
         // What spells the name has been settled above, except that a constructor is spelled as
         // its class is.
@@ -305,38 +332,21 @@ impl Unit for ClangdUnit {
     }
 
     async fn references(&self, call: &Call, entity: &Entity) -> Result<Vec<Reference>> {
-        // Only the id is in the question, so the answer holds when the definition moves.
-        let meant = async {
-            let mut meant = Vec::new();
-            for position in self.spelled(&entity.name) {
-                let symbols =
-                    self.symbols_at(call, position).await?.into_iter().map(|symbol| symbol.entity);
-                meant.extend(symbols.filter(|other| other.id == entity.id));
-                meant.dedup();
-            }
-            Ok(meant)
-        };
-        let meant: Vec<Entity> =
-            self.source.remembered(format!("meant {}", entity.id), meant).await?;
-        if meant.iter().any(|other| !other.is(entity)) {
+        if self.has_namesake(call, entity).await? {
             return Ok(Vec::new());
         }
+        // Only the id is in the question, so the answer holds when the definition moves.
         let question = format!("references {}", entity.id);
         self.source.remembered(question, self.find_references(call, entity)).await
     }
 
-    async fn is_used_in_expansion(
-        &self,
-        call: &Call,
-        entity: &Entity,
-        position: Position,
-    ) -> Result<bool> {
-        let work = async { self.incoming_calls(call, entity).await.map(Arc::new) };
-        Ok(self
-            .source
-            .remembered(format!("incoming {}", entity.id), work)
-            .await?
-            .contains(&position))
+    async fn expanded_uses(&self, call: &Call, entity: &Entity) -> Result<Vec<Position>> {
+        if self.has_namesake(call, entity).await? {
+            return Ok(Vec::new());
+        }
+        self.source
+            .remembered(format!("expanded {}", entity.id), self.indexed_uses(call, entity))
+            .await
     }
 
     async fn calls_in(&self, call: &Call, region: &Region) -> Result<Vec<CallSite>> {

@@ -221,18 +221,32 @@ impl Audit<'_> {
                 }
             }
         }
+        // Where a macro stands for the name, or a bare name may be a macro's argument that means
+        // several things at once, the spelling settles nothing.
+        let is_unsettled = |mention: &Mention| {
+            let is_bare = !mention.is_called && !mention.is_qualified && mention.is_macro_argument;
+            mention.is_compiled() && (is_bare || !mention.is_spelled())
+        };
+        let settled: HashSet<Position> = mentions
+            .iter()
+            .filter(|mention| !is_unsettled(mention))
+            .map(|mention| mention.position)
+            .collect();
+        for (index, target) in targets.iter().filter(|(_, target)| !target.is_macro) {
+            let is_implicit = target.is_called_without_its_name();
+            if is_implicit && !uses.iter().any(|(_, own)| own == index)
+                || settled.len() < mentions.len()
+            {
+                let expanded = unit.expanded_uses(call, target).await?.into_iter();
+                uses.extend(
+                    expanded
+                        .filter(|at| is_implicit || !settled.contains(at))
+                        .map(|at| (at, *index)),
+                );
+            }
+        }
         for (mention, entities) in mentions.iter().zip(meanings) {
             let at = mention.position;
-            // A bare name may be a macro's argument, which can mean several things at once.
-            if !entities.is_empty() && !mention.is_called && !mention.is_qualified {
-                for (index, target) in &targets {
-                    if !uses.contains(&(at, *index))
-                        && unit.is_used_in_expansion(call, target, at).await?
-                    {
-                        uses.insert((at, *index));
-                    }
-                }
-            }
             let is_used = uses.range((at, 0)..=(at, usize::MAX)).next().is_some();
             let namesakes: Vec<&Entity> =
                 entities.iter().filter(|entity| entity.name == name).collect();
@@ -245,7 +259,11 @@ impl Audit<'_> {
                     false
                 }
                 Role::Directive => false,
-                _ if declarations.contains(&at) => false,
+                _ if declarations.contains(&at)
+                    || targets[0].1.is_macro && !mention.is_spelled() =>
+                {
+                    false
+                }
                 _ if !mention.is_spelled() => {
                     found.expanded.extend(mention.through.iter().filter(|_| is_used).cloned());
                     !is_used && (is_open || self.survey.is_inactive(unit, at).await?)

@@ -95,7 +95,7 @@ pub async fn meanings(
         if here.iter().any(|entity| entity.name == word) {
             here.retain(|entity| entity.name == word);
         }
-        here.retain(|entity| !entities.contains(entity));
+        here.retain(|entity| !entities.iter().any(|known| known.is(entity)));
         entities.extend(here);
     }
     Ok(entities)

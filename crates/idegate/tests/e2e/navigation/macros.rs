@@ -84,7 +84,7 @@ fn subclasses_come_through_aliases_mixins_and_macros_and_callees_through_overrid
     let base = client.call("get_type_hierarchy", json!({"typeName": "Base"})).json();
     assert_eq!(
         listed(&base["descendants"], "name"),
-        ["Aliased", "Inner", "Mixed", "First_Case"],
+        ["Aliased", "local::Inner", "Mixed", "First_Case"],
         "{base}"
     );
     assert_eq!(listed(&base["descendants"], "depth"), [1, 1, 2, 2]);
@@ -96,7 +96,7 @@ fn subclasses_come_through_aliases_mixins_and_macros_and_callees_through_overrid
     let aliased = client.call("get_type_hierarchy", json!({"typeName": "Aliased"})).json();
     assert_eq!(
         [listed(&aliased["ancestors"], "name"), listed(&aliased["siblings"], "name")],
-        [["Base"], ["Inner"]]
+        [["Base"], ["local::Inner"]]
     );
 
     let dispatch = client.call("get_call_graph", json!({"query": "dispatch"})).json();

@@ -20,7 +20,7 @@ pub(super) async fn of(survey: &Survey<'_>, functions: &[Function]) -> Vec<Link>
 
     let mut callees: Vec<Entity> = Vec::new();
     for callee in links.iter().filter_map(|link| link.other.entity.as_ref()) {
-        if !callees.contains(callee) {
+        if !callees.iter().any(|known| known.is(callee)) {
             callees.push(callee.clone());
         }
     }
@@ -30,8 +30,9 @@ pub(super) async fn of(survey: &Survey<'_>, functions: &[Function]) -> Vec<Link>
     };
     let located: Vec<_> = stream::iter(callees).map(locate).buffered(FILES_AT_ONCE).collect().await;
     for link in &mut links {
-        if let Some((callee, definition)) =
-            located.iter().find(|(callee, _)| link.other.entity.as_ref() == Some(callee))
+        if let Some((callee, definition)) = located
+            .iter()
+            .find(|(callee, _)| link.other.entity.as_ref().is_some_and(|own| own.is(callee)))
         {
             link.other = Function::of(Entity { definition: definition.clone(), ..callee.clone() });
         }
