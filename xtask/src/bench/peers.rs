@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use idegate_testkit::{Client, PATIENCE, Project, Sandbox, node};
+use idegate_testkit::{Client, Outcome, PATIENCE, Project, Sandbox, node};
 use serde_json::{Value, json};
 
 use super::clangd::{self, Clangd};
@@ -25,6 +25,7 @@ pub const CLANGD: &str = "bare clangd";
 /// By default the index, which is on, yields to every other process.
 const INDEX_AT_FULL_SPEED: &str = "--background-index-priority=normal";
 const POLL: Duration = Duration::from_millis(100);
+const LONGEST_WAIT: Duration = Duration::from_secs(1200);
 const WARM_CALLS: usize = 21;
 
 /// The error is the wrong answer.
@@ -47,12 +48,13 @@ type Start<'a> = &'a dyn for<'b> Fn(Setting<'b>) -> Box<dyn Peer + 'b>;
 pub fn on_googletest(binary: &Path, runs: usize, report: &mut Report) -> Result<()> {
     let (corpus, serena, cclsp) = (&Corpus::googletest()?, setup::serena()?, setup::cclsp()?);
     let peers: [(&str, Start); 3] = [
+        (SERENA, &|setting| Box::new(Serena::start(setting, &serena))),
         (CLANGD, &|setting| Box::new(Bare::start(setting))),
         (CCLSP, &|setting| Box::new(Cclsp::start(setting, &cclsp))),
-        (SERENA, &|setting| Box::new(Serena::start(setting, &serena))),
     ];
     for (name, start) in peers {
-        let definitions = (0..runs).map(|_| {
+        // Serena takes minutes over this one.
+        let definitions = (0..if name == SERENA { 1 } else { runs }).map(|_| {
             let (sandbox, project) = &corpus.fresh(binary);
             let spawned = Instant::now();
             let mut peer = start(Setting { corpus, sandbox, project });
@@ -87,7 +89,7 @@ pub fn on_rocksdb(binary: &Path, report: &mut Report) -> Result<()> {
 fn until_right(peer: &str, spawned: Instant, mut ask: impl FnMut() -> Verdict) -> f64 {
     let first_asked = Instant::now();
     while let Err(answer) = ask() {
-        assert!(first_asked.elapsed() < PATIENCE, "{peer} still answers wrongly: {answer}");
+        assert!(first_asked.elapsed() < LONGEST_WAIT, "{peer} still answers wrongly: {answer}");
         std::thread::sleep(POLL);
     }
     milliseconds_since(spawned)
@@ -143,8 +145,10 @@ impl<'a> McpPeer<'a> {
     }
 
     fn names(&mut self, files: &[&str], tool: &str, arguments: Value) -> Verdict {
-        let answer = self.client.call(tool, arguments).text();
-        files.iter().all(|file| answer.contains(file)).then_some(()).ok_or(answer)
+        let Outcome { text, is_error, .. } = self.client.call(tool, arguments);
+        // A failure may repeat the question's file, and cclsp marks none as an error.
+        let failed = is_error || text.starts_with("No ") || text.starts_with("Error");
+        (!failed && files.iter().all(|file| text.contains(file))).then_some(()).ok_or(text)
     }
 }
 
@@ -168,6 +172,8 @@ impl<'a> Serena<'a> {
             "web_dashboard_open_on_launch": false,
             "token_count_estimator": "CHAR_COUNT",
             "ls_specific_settings": {"cpp": {"ls_path": clangd::executable()}},
+            // Its first search by name parses every file. The work outlasts a call that times out.
+            "tool_timeout": PATIENCE.as_secs() / 2,
             "projects": [],
         });
         fs::create_dir_all(&home).unwrap();
