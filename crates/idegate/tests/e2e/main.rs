@@ -1,6 +1,7 @@
 //! The one end-to-end test program: the real binary against real servers, debuggers and build
 //! tools. `cargo xtask test` installs those first.
 
+mod audit;
 mod build;
 mod debugger;
 mod gateway;
