@@ -58,6 +58,16 @@ fn callers_of_an_override_are_all_found() {
     }
 }
 
+/// The sample never names the function: EXPECT_STREQ hands it down through three more macros.
+#[test]
+fn callers_through_macros_are_all_found() {
+    let graph = complete(first_call(OWN_TESTS, |client| callers(client, "CmpHelperSTREQ")));
+    assert_eq!(
+        names(&graph["nodes"]),
+        ["MyString_DefaultConstructor_Test::TestBody", "MyString_Set_Test::TestBody"]
+    );
+}
+
 /// From `grep -rE 'public .*(TestEventListener|Printer|Repeater)'`. gtest.h only declares
 /// `TestEventRepeater`, and gtest.cc defines it.
 #[test]

@@ -36,6 +36,19 @@ fn a_cut_list_of_references_gives_the_true_total() {
 }
 
 #[test]
+fn hundreds_of_subclasses_are_all_given_or_counted() {
+    let lines = (0..300).map(|n| format!("struct Shared{n} : Base {{}};\n"));
+    let source = format!("#include \"base.h\"\n{}", lines.collect::<String>());
+    let sandbox = Sandbox::new();
+    let project = project(&sandbox, "p", &[SMALL[0], ("a.cpp", &source)]);
+    let mut client = sandbox.relay(&project);
+    assert_incomplete(&hierarchy(&mut client, "Base"), "300");
+    project.write("idegate.toml", format!("{SETTINGS}max_output_length = 1000000\n"));
+    let whole = complete(hierarchy(&mut client, "Base"));
+    assert_eq!(names(&whole["descendants"]), sorted((0..300).map(|n| format!("Shared{n}"))));
+}
+
+#[test]
 fn a_graph_goes_as_deep_as_asked_and_ends_at_a_cycle() {
     let header = "int leaf(), one(), two(), three(), both();\n";
     let files = [

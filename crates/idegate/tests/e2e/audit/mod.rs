@@ -6,7 +6,9 @@ mod encodings;
 mod freshness;
 mod googletest;
 mod limits;
+mod macros;
 mod paths;
+mod random_edits;
 mod servers;
 
 use std::process::Command;
