@@ -16,7 +16,7 @@ pub async fn of_roots(
     call: &Call,
     gaps: &mut Gaps,
 ) -> Result<Vec<Arc<CompileCommands>>> {
-    let snapshot = workspace.services.snapshot(call).await?;
+    let snapshot = workspace.services.documents.snapshot_for(call).await?.value;
     let mut parts = Vec::new();
     for root in &workspace.roots {
         parts.extend(of_root(workspace, root, call, &snapshot, gaps).await?);

@@ -119,7 +119,7 @@ impl Workspace {
             found.gaps.add(Cause::OutsideBuild, self.no_build_file());
             return Ok(found);
         }
-        let snapshot = self.services.snapshot(call).await?;
+        let snapshot = self.services.documents.snapshot_for(call).await?.value;
         for (root, system) in systems {
             let (import, error) = self.importer(root, system, None).fresh(call, &snapshot).await;
             import.iter().for_each(|import| found.gaps.merge(import.gaps.clone()));

@@ -23,8 +23,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use idegate_model::call::LatestLook;
-use idegate_model::documents::{Documents, Snapshot};
+
+use idegate_model::documents::Documents;
 use idegate_model::language::LANGUAGES;
 use idegate_model::mentions::FileMentions;
 use idegate_model::symbols::{IndexProgress, Matches, Search, Symbol, Symbols};
@@ -49,20 +49,13 @@ pub struct Index {
     files: Arc<Mutex<Arc<Files>>>,
     workers: Arc<Workers>,
     mentions: Arc<Remembered>,
-    snapshot: Arc<LatestLook<Answer<Snapshot>>>,
 }
 
 impl Index {
     /// `cache` is a folder of this workspace's own.
     pub fn new(documents: Arc<dyn Documents>, cache: &Path) -> Self {
         let workers = Workers::new(Arc::clone(&documents), Store::new(cache.join("index")));
-        Self {
-            workers,
-            documents,
-            files: Arc::default(),
-            mentions: Arc::default(),
-            snapshot: Arc::default(),
-        }
+        Self { workers, documents, files: Arc::default(), mentions: Arc::default() }
     }
 
     /// Sets the background to work, which otherwise the first call does.
@@ -80,8 +73,7 @@ impl Index {
     ) -> Result<Answer<T>> {
         let priority = self.workers.priority();
         let mut gaps = Gaps::default();
-        let snapshot =
-            self.snapshot.or_else(call, self.documents.snapshot(call)).await?.into_value(&mut gaps);
+        let snapshot = self.documents.snapshot_for(call).await?.into_value(&mut gaps);
         let time = call.remaining();
         let (index, step) = (self.clone(), call.limited_to(time - (time / 4).min(TIME_TO_ANSWER)));
         let work = tokio::task::spawn_blocking(move || {

@@ -162,6 +162,7 @@ impl Hunt<'_> {
                 is_macro_argument: place.is_macro_argument,
                 is_called: place.is_called,
                 is_qualified: place.is_qualified,
+                follows: place.follows,
             };
             Found { word: document.text[place.word].to_owned(), mention, macro_text }
         };

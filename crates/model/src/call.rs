@@ -50,10 +50,10 @@ impl Call {
         Self { deadline: self.deadline.min(Instant::now() + time), ..self.clone() }
     }
 
-    /// Whether a look at the disk that started at `time` will do for this call: it saw all that was
-    /// saved before the call began, and isn't old enough for a long call to fall far behind.
-    pub fn can_rely_on(&self, time: Instant) -> bool {
-        time > self.began && time.elapsed() < RECENT
+    /// Whether a look at the disk will do for this call: it saw all that was saved before the call
+    /// began, and isn't so old that a long call falls far behind. A costly look serves for longer.
+    pub fn can_rely_on(&self, started: Instant, took: Duration) -> bool {
+        started > self.began && started.elapsed() < RECENT + took * 10
     }
 
     pub fn remaining(&self) -> Duration {
@@ -101,7 +101,15 @@ impl Call {
 /// The outcome of the latest look at the disk, which spares a call from looking again for each of
 /// its many questions.
 #[derive(Debug)]
-pub struct LatestLook<T>(Mutex<Option<(Instant, Arc<Settings>, T)>>);
+pub struct LatestLook<T>(Mutex<Option<Look<T>>>);
+
+#[derive(Debug)]
+struct Look<T> {
+    started: Instant,
+    took: Duration,
+    settings: Arc<Settings>,
+    outcome: T,
+}
 
 impl<T> Default for LatestLook<T> {
     fn default() -> Self {
@@ -111,15 +119,16 @@ impl<T> Default for LatestLook<T> {
 
 impl<T: Clone> LatestLook<T> {
     pub async fn or_else(&self, call: &Call, look: impl Future<Output = Result<T>>) -> Result<T> {
-        if let Some((time, settings, outcome)) = &*self.0.lock()
-            && call.can_rely_on(*time)
-            && Arc::ptr_eq(settings, &call.settings)
+        if let Some(last) = &*self.0.lock()
+            && call.can_rely_on(last.started, last.took)
+            && Arc::ptr_eq(&last.settings, &call.settings)
         {
-            return Ok(outcome.clone());
+            return Ok(last.outcome.clone());
         }
-        let time = Instant::now();
+        let (started, settings) = (Instant::now(), Arc::clone(&call.settings));
         let outcome = look.await?;
-        *self.0.lock() = Some((time, Arc::clone(&call.settings), outcome.clone()));
+        *self.0.lock() =
+            Some(Look { started, took: started.elapsed(), settings, outcome: outcome.clone() });
         Ok(outcome)
     }
 }

@@ -114,6 +114,12 @@ pub trait Documents: Send + Sync {
     /// The freshness barrier: the result reflects every edit saved before this was called.
     async fn snapshot(&self, call: &Call) -> Result<Answer<Snapshot>>;
 
+    /// Reflects every edit saved before `call` began, which takes one barrier however often the call
+    /// asks. It may lack what the call itself has written.
+    async fn snapshot_for(&self, call: &Call) -> Result<Answer<Snapshot>> {
+        self.snapshot(call).await
+    }
+
     /// What changed after `revision`, up to the latest snapshot that anyone took.
     fn changes_since(&self, revision: Revision) -> Changes;
 

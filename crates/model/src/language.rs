@@ -36,7 +36,9 @@ pub static CPP: Language = Language {
     name: "C++",
     aliases: &["cxx", "cc", "cplusplus", "c/c++"],
     extensions: &["cc", "cpp", "cxx", "c++", "cppm", "ixx", "cu"],
-    header_extensions: &["h", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tcc", "tpp", "inc", "cuh"],
+    header_extensions: &[
+        "h", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tcc", "tpp", "inc", "def", "cuh",
+    ],
     family: "cpp",
     scope_separator: "::",
     servers: &["clangd"],

@@ -29,6 +29,16 @@ pub struct Mention {
     pub is_called: bool,
     /// Written after an object or a scope: `a.name`, `A::name`.
     pub is_qualified: bool,
+    pub follows: Follows,
+}
+
+/// What comes before a name, by which a declaration differs from a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Follows {
+    Type,
+    EndOfStatement,
+    #[default]
+    Other,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -21,7 +21,7 @@ impl Tool for GetSessionInfo {
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let mut gaps = Gaps::default();
-        let files = workspace.documents.snapshot(call).await?.into_value(&mut gaps).files;
+        let files = workspace.documents.snapshot_for(call).await?.into_value(&mut gaps).files;
         let languages: BTreeSet<&str> =
             files.iter().filter_map(|file| Some(Language::of(file)?.name)).collect();
         // The rest is most wanted when the project doesn't load.

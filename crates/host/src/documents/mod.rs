@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use idegate_model::call::LatestLook;
 use idegate_model::documents::{Changes, Documents, Revision, Snapshot};
 use idegate_model::{Answer, Call, Document, Error, Result, Settings};
 use idegate_system::home::Home;
@@ -26,6 +27,7 @@ pub struct DiskDocuments {
     tree: Arc<tokio::sync::Mutex<Tree>>,
     journal: Arc<Mutex<Journal>>,
     cache: Cache,
+    latest: LatestLook<Answer<Snapshot>>,
 }
 
 impl DiskDocuments {
@@ -41,7 +43,12 @@ impl DiskDocuments {
     ) -> Self {
         let own = [&home.state, &home.run, &home.logs, &home.cache, &home.tools];
         let tree = Tree::new(roots.to_vec(), own.map(Clone::clone).into(), settings, watcher);
-        Self { tree: Arc::new(tree.into()), journal: Arc::default(), cache: Cache::default() }
+        Self {
+            tree: Arc::new(tree.into()),
+            journal: Arc::default(),
+            cache: Cache::default(),
+            latest: LatestLook::default(),
+        }
     }
 }
 
@@ -61,6 +68,10 @@ impl Documents for DiskDocuments {
             }
         });
         call.wait_for(AWAITED, barrier).await?.map_err(Error::internal)
+    }
+
+    async fn snapshot_for(&self, call: &Call) -> Result<Answer<Snapshot>> {
+        self.latest.or_else(call, self.snapshot(call)).await
     }
 
     fn changes_since(&self, revision: Revision) -> Changes {

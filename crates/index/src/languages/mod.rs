@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use idegate_model::mentions::Follows;
 use idegate_model::symbols::SymbolKind;
 use idegate_model::{Document, Language};
 use serde::{Deserialize, Serialize};
@@ -114,6 +115,7 @@ pub struct Place {
     pub is_macro_argument: bool,
     pub is_called: bool,
     pub is_qualified: bool,
+    pub follows: Follows,
 }
 
 #[derive(Debug, Default)]

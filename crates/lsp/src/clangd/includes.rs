@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use idegate_model::Call;
 use idegate_model::builder::CompileCommand;
@@ -72,7 +73,7 @@ impl Scanner {
 
     /// Sees ignored files and those outside the workspace too, such as generated headers.
     pub fn is_unchanged_on_disk(&mut self, call: &Call, closure: &Closure) -> bool {
-        if !self.stamps_since.is_some_and(|time| call.can_rely_on(time)) {
+        if !self.stamps_since.is_some_and(|time| call.can_rely_on(time, Duration::ZERO)) {
             self.stamps_since = Some(Instant::now());
             self.stamps.clear();
         }

@@ -57,7 +57,8 @@ impl Clangd {
         // Before a configure step is run in vain.
         self.setup.programs.find(call, quirks::DIALECT.name).await?;
         let mut gaps = Gaps::default();
-        let revision = self.setup.documents.snapshot(call).await?.into_value(&mut gaps).revision;
+        let revision =
+            self.setup.documents.snapshot_for(call).await?.into_value(&mut gaps).revision;
         let commands = match self.setup.builder.compile_commands(call).await {
             Ok(commands) => commands.into_value(&mut gaps),
             Err(error) if matches!(error.code, Code::TimedOut | Code::Cancelled) => {

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use idegate_model::mentions::{Mention, Role};
+use idegate_model::mentions::Mention;
 use idegate_model::names::QualifiedName;
 use idegate_model::semantics::{Coverage, Entity, Reach, Region, Unit};
 use idegate_model::{Cause, Document, Language, Position, Result};
 
-use super::subjects;
+use super::accounting::{Accounting, InFile};
 use super::survey::Survey;
 
 /// Called by the language itself, as `begin` is by a range-for. The compiler doesn't report those
@@ -102,7 +102,8 @@ impl Audit<'_> {
                 naming.push(found.file);
             }
             if is_unspoken {
-                let snapshot = survey.take(survey.workspace.documents.snapshot(survey.call).await?);
+                let snapshot =
+                    survey.take(survey.workspace.documents.snapshot_for(survey.call).await?);
                 naming.extend(
                     snapshot.files.iter().filter(|file| Language::of(file).is_some()).cloned(),
                 );
@@ -174,149 +175,11 @@ impl Audit<'_> {
             let mentions = candidate.mentions.get(name).map_or(&[][..], Vec::as_slice);
             let own = candidate.targets.iter().map(|&index| (index, self.targets[index].clone()));
             let targets = own.filter(|(_, target)| target.name == *name).collect();
-            self.account(&*unit, targets, mentions, &mut found).await?;
+            Accounting::open(self, &*unit, targets).await?.settle(mentions, &mut found).await?;
         }
         self.survey.rely_on_if_flawed(&*unit).await?;
         Ok(found)
     }
-
-    /// Accounts for the mentions of one name in one file.
-    async fn account(
-        &self,
-        unit: &dyn Unit,
-        mut targets: Vec<(usize, Entity)>,
-        mentions: &[Mention],
-        found: &mut InFile,
-    ) -> Result<()> {
-        let call = self.survey.call;
-        let is_broken = !unit.errors(call).await?.is_empty();
-        let regions = unit.regions(call).await?;
-        let place = |target, position| Use {
-            target,
-            document: Arc::clone(unit.document()),
-            position,
-            regions: Arc::clone(&regions),
-        };
-        let (first, name) = (targets[0].0, targets[0].1.name.clone());
-        let mut meanings = Vec::new();
-        for mention in mentions {
-            let is_asked = mention.is_spelled() && mention.is_compiled();
-            let entities =
-                if is_asked { unit.resolve(call, mention.position).await? } else { Vec::new() };
-            for entity in &entities {
-                let is_new = !targets.iter().any(|(_, target)| target.is(entity));
-                if is_new && self.open_query.is_some_and(|query| subjects::matches(query, entity)) {
-                    targets.push((first, entity.clone()));
-                }
-            }
-            meanings.push(entities);
-        }
-        let (mut uses, mut declarations) = (BTreeSet::new(), HashSet::new());
-        for (index, target) in &targets {
-            for reference in unit.references(call, target).await? {
-                if reference.is_declaration {
-                    declarations.insert(reference.position);
-                } else {
-                    uses.insert((reference.position, *index));
-                }
-            }
-        }
-        // Where a macro stands for the name, or a bare name may be a macro's argument that means
-        // several things at once, the spelling settles nothing.
-        let is_unsettled = |mention: &Mention| {
-            let is_bare = !mention.is_called && !mention.is_qualified && mention.is_macro_argument;
-            mention.is_compiled() && (is_bare || !mention.is_spelled())
-        };
-        let settled: HashSet<Position> = mentions
-            .iter()
-            .filter(|mention| !is_unsettled(mention))
-            .map(|mention| mention.position)
-            .collect();
-        for (index, target) in targets.iter().filter(|(_, target)| !target.is_macro) {
-            let is_implicit = target.is_called_without_its_name();
-            if is_implicit && !uses.iter().any(|(_, own)| own == index)
-                || settled.len() < mentions.len()
-            {
-                let expanded = unit.expanded_uses(call, target).await?.into_iter();
-                uses.extend(
-                    expanded
-                        .filter(|at| is_implicit || !settled.contains(at))
-                        .map(|at| (at, *index)),
-                );
-            }
-        }
-        for (mention, entities) in mentions.iter().zip(meanings) {
-            let at = mention.position;
-            let is_used = uses.range((at, 0)..=(at, usize::MAX)).next().is_some();
-            let namesakes: Vec<&Entity> =
-                entities.iter().filter(|entity| entity.name == name).collect();
-            let is_open = mention.is_in_template || is_broken;
-            let is_unresolved = match &mention.role {
-                Role::MacroBody(macro_name) => {
-                    found.in_macros.extend(
-                        self.counts_every_reference.then(|| (macro_name.clone(), place(first, at))),
-                    );
-                    false
-                }
-                Role::Directive => false,
-                _ if declarations.contains(&at)
-                    || targets[0].1.is_macro && !mention.is_spelled() =>
-                {
-                    false
-                }
-                _ if !mention.is_spelled() => {
-                    found.expanded.extend(mention.through.iter().filter(|_| is_used).cloned());
-                    !is_used && (is_open || self.survey.is_inactive(unit, at).await?)
-                }
-                // The call could still be to any of these overloads.
-                _ if is_used => {
-                    let is_undecided = namesakes
-                        .iter()
-                        .any(|other| !targets.iter().any(|(_, target)| target.is(other)));
-                    is_undecided && is_open && mention.is_called
-                }
-                // A word that a macro makes a string or another name of is no use of the symbol.
-                _ if entities.is_empty() => {
-                    let is_mere_word =
-                        mention.is_macro_argument && !mention.is_called && !mention.is_qualified;
-                    !is_mere_word || is_open || self.survey.is_inactive(unit, at).await?
-                }
-                // Where a class is constructed, its name resolves to the constructor.
-                _ if let Some(own) = entities
-                    .iter()
-                    .find(|entity| targets.iter().any(|(_, class)| entity.constructs(class))) =>
-                {
-                    let is_declared_here = [&own.declaration, &own.definition]
-                        .into_iter()
-                        .flatten()
-                        .any(|own| own.position == at);
-                    uses.extend((!is_declared_here).then_some((at, first)));
-                    false
-                }
-                // An argument's type may bring in a function that the template itself can't see.
-                _ if mention.is_in_template && mention.is_called && !mention.is_qualified => {
-                    targets.iter().any(|(_, target)| target.reach == Reach::Anywhere)
-                        && unit.is_dependent(call, at).await?
-                }
-                _ => false,
-            };
-            if is_unresolved {
-                uses.retain(|&(position, _)| position != at);
-                self.survey.add_unresolved(unit, at).await?;
-            }
-        }
-        found.uses.extend(uses.into_iter().map(|(position, target)| place(target, position)));
-        Ok(())
-    }
-}
-
-#[derive(Default)]
-struct InFile {
-    uses: Vec<Use>,
-    /// Mentions in macros' definitions, each with its macro.
-    in_macros: Vec<(String, Use)>,
-    /// The macros that were seen to expand to a use.
-    expanded: Vec<String>,
 }
 
 /// A source can't use a member, or another source's own function, whose declaration it doesn't

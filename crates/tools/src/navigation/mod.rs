@@ -1,6 +1,7 @@
 //! Tools that need a compiler's view. Our index says which files matter; each of those is then
 //! asked on its own.
 
+mod accounting;
 mod audit;
 mod call_graph;
 mod definitions;

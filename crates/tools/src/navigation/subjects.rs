@@ -72,6 +72,9 @@ impl Subjects {
         }
         let mut subjects = Self::undeclared(survey, query).await?;
         if subjects.found.is_empty() {
+            if !query.scope.is_empty() && others.iter().any(|other| is_wanted(other.kind)) {
+                survey.gap(Cause::Unresolved, format!("Nothing is declared as {query}. If it is inherited, or named through an alias, ask by its own name."));
+            }
             subjects.advice = Some(match others.first() {
                 Some(other) => format!(
                     "There is the {} {}; find_symbol lists more.",

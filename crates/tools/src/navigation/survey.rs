@@ -152,7 +152,7 @@ impl<'a> Survey<'a> {
     /// Also in the sources that the build compiles and the index leaves out, such as generated ones.
     pub async fn mentions(&self, name: &str) -> Result<Vec<FileMentions>> {
         let find_unlisted = async || {
-            let listed = self.take(self.workspace.documents.snapshot(self.call).await?).files;
+            let listed = self.take(self.workspace.documents.snapshot_for(self.call).await?).files;
             let commands = self.tolerate(self.workspace.builder.compile_commands(self.call).await);
             let commands = commands.map(|commands| self.take(commands)).unwrap_or_default();
             let listed: std::collections::HashSet<_> =

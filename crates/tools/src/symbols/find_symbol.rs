@@ -59,7 +59,7 @@ impl Tool for FindSymbol {
         if matches.total == 0 {
             let text = self.nothing_found(workspace, call, &search).await?;
             if let [first, others @ ..] =
-                workspace.documents.snapshot(call).await?.value.clones.as_slice()
+                workspace.documents.snapshot_for(call).await?.value.clones.as_slice()
             {
                 let more = if others.is_empty() {
                     String::new()

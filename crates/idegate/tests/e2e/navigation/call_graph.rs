@@ -162,3 +162,66 @@ int user(Box<int>& box) {
         ["Box::get", "Box::operator()", "Box::operator<", "Own::get", "n::free_one"]
     );
 }
+
+#[test]
+fn calls_that_read_as_something_else_are_callers_or_unresolved() {
+    let sandbox = Sandbox::new();
+    let caller = "void first(void) { plain(); }\nvoid second(void) { int plain(); plain(); }\n\
+        void in_fragment(void), listed(void), tidy(int*), tabled(void);\n#define OP(name) name();\n\
+        void includer(void) {\n#include \"body.inc\"\n#include \"ops.def\"\n}\n\
+        void scoped(void) { int x __attribute__((cleanup(tidy))) = 0; }\nvoid (*table[])(void) = {tabled};\n";
+    let files = [
+        ("compile_flags.txt", "-std=gnu89\n"),
+        ("plain.c", "int plain(void) { return 0; }\n"),
+        ("caller.c", caller),
+        ("body.inc", "in_fragment();\n"),
+        ("ops.def", "OP(listed)\n"),
+        ("library.def", "EXPORTS\n  plain\n"),
+    ];
+    let project = sandbox.project("c", &files);
+    let mut client = sandbox.relay(&project);
+    let plain = callers(&mut client, "plain");
+    assert_eq!(
+        (names(&plain), &plain["complete"]),
+        (vec!["first", "second"], &json!(true)),
+        "{plain}"
+    );
+    for (function, unresolved) in
+        [("in_fragment", "body.inc:1"), ("listed", "ops.def:1"), ("tidy", "caller.c:9")]
+    {
+        let graph = callers(&mut client, function);
+        assert_eq!(
+            (place(&project, &graph["unresolved"][0]), &graph["complete"]),
+            (unresolved.into(), &json!(false))
+        );
+    }
+    assert_says(
+        &client.call("get_call_graph", json!({"query": "includer"})).json()["note"],
+        "includes at line 6",
+    );
+    let deep = client
+        .call("get_call_graph", json!({"query": "tabled", "direction": "callers", "depth": 2}))
+        .json();
+    assert_says(&deep["note"], "`table`");
+}
+
+#[test]
+fn overrides_in_templates_are_matched_by_name_or_owned_up_to() {
+    let source = "template <class T> struct Base { virtual void run() {} };
+template <class T> struct Derived : Base<T> { void run() override {} };
+template <class T> struct Wrapper : T { void stop() override {} };
+struct Child : Base<int> {};
+void user(Base<int>& base) { base.run(); }
+namespace n { void named(); }
+void mentions() { using n::named; }
+";
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.relay(&project(&sandbox, "p", &[("a.cpp", source)]));
+    assert_eq!(node(&callers(&mut client, "Derived::run"), "user")["via"], "Base::run");
+    assert_says(
+        &callers(&mut client, "Wrapper::stop")["note"],
+        "depends on its template's arguments",
+    );
+    assert_says(&callers(&mut client, "Child::run")["note"], "If it is inherited");
+    assert_eq!(names(&callers(&mut client, "named")), [""; 0]);
+}

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use idegate_model::mentions::Follows;
+
 use super::lexer::{self, Kind, Token};
 use crate::languages::{Paste, Place, PlaceRole};
 
@@ -9,6 +11,9 @@ use crate::languages::{Paste, Place, PlaceRole};
 const MAX_STATEMENT_TOKENS: usize = 400;
 
 pub fn places(text: &str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Place> {
+    if super::is_export_list(text) {
+        return Vec::new();
+    }
     let (directives, code): (Vec<Token>, Vec<Token>) =
         lexer::tokens(text).into_iter().partition(|token| token.kind == Kind::Directive);
     let mut places = in_code(&code, is_wanted);
@@ -59,11 +64,29 @@ fn in_code(tokens: &[Token], is_wanted: &dyn Fn(&str) -> bool) -> Vec<Place> {
                 is_macro_argument: parentheses.last() == Some(&true),
                 is_called: text(skip_angles(tokens, index + 1)) == "(",
                 is_qualified: matches!(before, "." | "->" | "::" | "template"),
+                follows: follows(&tokens[..index]),
             }),
             _ => {}
         }
     }
     places
+}
+
+fn follows(before: &[Token]) -> Follows {
+    match before {
+        [] => Follows::EndOfStatement,
+        [.., last] if matches!(last.text, ";" | "{" | "}") => Follows::EndOfStatement,
+        [.., last] if matches!(last.text, "return" | "else" | "do" | "case" | "sizeof") => {
+            Follows::Other
+        }
+        [.., last] if last.is_word() => Follows::Type,
+        [.., pointee, last]
+            if last.text == "*" && (pointee.kind == Kind::Keyword || pointee.text == "*") =>
+        {
+            Follows::Type
+        }
+        _ => Follows::Other,
+    }
 }
 
 /// `CHECK`, and also `DEFINE_int32`.

@@ -32,7 +32,15 @@ use super::{Declaration, Doubt, Extraction, Reason};
 
 const MAX_READINGS: usize = 64;
 
+/// A `.def` file is a list of macro calls to be included, or else a Windows linker's input.
+fn is_export_list(text: &str) -> bool {
+    text.lines().take(20).any(|line| line.trim() == "EXPORTS")
+}
+
 pub fn extract(text: &str) -> Extraction {
+    if is_export_list(text) {
+        return Extraction::default();
+    }
     let tokens = lexer::tokens(text);
     let mut branches = Branches::new(&tokens);
     let mut all = Extraction::default();

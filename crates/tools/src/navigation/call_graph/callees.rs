@@ -114,6 +114,14 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
         let note = format!("{name} doesn't compile (line {}: {}).", error.line, error.message);
         survey.gap(Cause::Unresolved, note);
     }
+    if let Some(line) = lines.clone().find(|&line| {
+        unit.document().line(line).is_some_and(|text| text.trim_start().starts_with("#include"))
+    }) {
+        survey.gap(
+            Cause::Unresolved,
+            format!("The calls in the file that {name} includes at line {line} are not listed."),
+        );
+    }
     survey.rely_on_if_flawed(&*unit).await?;
     drop(unit);
     let mut reached: HashMap<String, Vec<Entity>> = HashMap::new();

@@ -62,7 +62,11 @@ fn caller(Use { document, position, regions, .. }: &Use) -> Option<Function> {
     // A macro's declarations all span its use, and the function whose body follows ends last.
     let region =
         enclosing().filter(has_code).max_by_key(|region| (region.span.start, region.span.end));
-    if region.is_none() && !around(document, *position).1.starts_with(['(', '<']) {
+    let (before, after) = around(document, *position);
+    let statement = before.rsplit([';', '{', '}', '\n']).next().unwrap_or_default();
+    if !after.starts_with(['(', '<'])
+        && (region.is_none() || statement.trim_start().starts_with("using "))
+    {
         return None;
     }
     let region = region.or(enclosing().next());

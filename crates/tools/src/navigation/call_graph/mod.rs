@@ -50,11 +50,19 @@ impl Function {
     }
 
     async fn identify(&mut self, survey: &Survey<'_>) -> Result<()> {
-        let Some(place) =
-            self.location.as_ref().filter(|_| self.is_callable && self.entity.is_none())
-        else {
+        let Some(place) = self.location.as_ref().filter(|_| self.entity.is_none()) else {
             return Ok(());
         };
+        if !self.is_callable {
+            survey.gap(
+                Cause::Unresolved,
+                format!(
+                    "Calls through `{}` were not followed; find_references gives its uses.",
+                    self.name
+                ),
+            );
+            return Ok(());
+        }
         let entities = survey.unit(&place.file).await?.resolve(survey.call, place.position).await?;
         self.entity =
             entities.into_iter().find(|entity| !entity.is_macro && entity.place() == Some(place));

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use idegate_model::semantics::{Entity, Reach};
+use idegate_model::names::QualifiedName;
+use idegate_model::semantics::{Ancestry, Entity, Reach, Unit};
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Location, Result};
 
@@ -23,10 +24,68 @@ pub(super) async fn bases(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<En
         if Some(&location) != place {
             bases.extend(unit.resolve(survey.call, location.position).await?);
         }
-        let overridden = unit.overridden(survey.call, location.position).await?;
+        let mut overridden = unit.overridden(survey.call, location.position).await?;
+        if overridden.is_empty() {
+            overridden = in_dependent_bases(survey, &*unit, &location, entity).await?;
+        }
         pending.extend(overridden.into_iter().filter(|base| seen.insert(base.clone())));
     }
     Ok(bases)
+}
+
+/// A template's method overrides nothing until the template is instantiated, so its bases' virtual
+/// methods are matched by name.
+async fn in_dependent_bases(
+    survey: &Survey<'_>,
+    unit: &dyn Unit,
+    method: &Location,
+    entity: &Entity,
+) -> Result<Vec<Location>> {
+    let namesakes = survey.workspace.symbols.named(survey.call, &entity.name).await?.value;
+    let Some(own) = namesakes.iter().find(|symbol| symbol.location == *method) else {
+        return Ok(Vec::new());
+    };
+    let claims_to = |symbol: &Symbol| {
+        symbol.scope == own.scope
+            && [" override", " final"].iter().any(|word| symbol.signature.contains(word))
+    };
+    let claims_to_override = namesakes.iter().any(claims_to);
+    if !claims_to_override
+        && !namesakes.iter().any(|other| other.scope != own.scope && says_virtual(other))
+    {
+        return Ok(Vec::new());
+    }
+    let ancestors = unit
+        .ancestry(survey.call, method.position)
+        .await?
+        .map(|class| class.ancestors())
+        .unwrap_or_default();
+    let outline = survey.workspace.symbols.outline(survey.call, &method.file).await?.value;
+    let is_around =
+        |outer: &&Symbol| (outer.first_line..=outer.last_line).contains(&method.position.line);
+    if !outline.iter().filter(is_around).any(|outer| outer.signature.starts_with("template")) {
+        return Ok(Vec::new());
+    }
+    let is_inherited = |symbol: &&Symbol| {
+        let owns = |(_, class): &(u32, Ancestry)| {
+            symbol.scope.last() == Some(&QualifiedName::parse(&class.name).name)
+        };
+        says_virtual(symbol) && ancestors.iter().any(owns)
+    };
+    let found: Vec<Location> =
+        namesakes.iter().filter(is_inherited).map(|symbol| symbol.location.clone()).collect();
+    if found.is_empty() && claims_to_override {
+        let note = format!(
+            "What {} overrides depends on its template's arguments, so calls through that may be missing.",
+            own.qualified_name()
+        );
+        survey.gap(Cause::Unresolved, note);
+    }
+    Ok(found)
+}
+
+fn says_virtual(symbol: &Symbol) -> bool {
+    ["virtual ", " override", " final"].iter().any(|word| symbol.signature.contains(word))
 }
 
 /// The workspace's methods that a virtual call of `method` may reach.
@@ -37,9 +96,6 @@ pub(super) async fn of(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Entit
     };
     let mut namesakes = survey.workspace.symbols.named(survey.call, &method.name).await?.value;
     namesakes.retain(|symbol| matches!(symbol.kind, SymbolKind::Method | SymbolKind::Operator));
-    let says_virtual = |symbol: &Symbol| {
-        ["virtual ", " override", " final"].iter().any(|word| symbol.signature.contains(word))
-    };
     let own_line =
         survey.read(&declared.file)?.line(declared.position.line).unwrap_or_default().to_owned();
     let may_be_virtual = if survey.holds(&declared.file) {
