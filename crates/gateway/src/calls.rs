@@ -146,7 +146,7 @@ impl Gateway {
         let mut run = ToolRun {
             tool: tool.name.into(),
             arguments,
-            client: logged.call.client.clone(),
+
             unbounded: logged.call.unbounded,
             spent: logged.began.elapsed(),
             environment: caller

@@ -60,7 +60,6 @@ pub struct ToolCall {
 pub struct ToolRun {
     pub tool: String,
     pub arguments: Arguments,
-    pub client: String,
     pub unbounded: bool,
     /// What routing and opening have already taken of the call's time.
     pub spent: Duration,

@@ -15,7 +15,7 @@ use super::clangd::{self, Clangd};
 use super::corpus::{Corpus, Place};
 use super::processes::{kill_all, settle};
 use super::remembered::{Work, remember};
-use super::report::{Report, median, milliseconds_since, timed};
+use super::report::{Report, Target, median, milliseconds_since, timed};
 use crate::setup;
 
 pub const SERENA: &str = "Serena";
@@ -81,7 +81,14 @@ pub fn on_rocksdb(binary: &Path, report: &mut Report) -> Result<()> {
     let spawned = Instant::now();
     let mut peer = Bare::start(Setting { corpus, sandbox, project });
     peer.clangd.wait_for_index();
-    let time = until_right(CLANGD, spawned, || peer.finds_callers());
+    let time = milliseconds_since(spawned);
+    // Even its full index lacks a call that stands in a lambda, so it is held to those that it has.
+    let found = peer.clangd.calls(project, corpus.defining_file, peer.definition);
+    assert!(!found.is_empty() && found.is_subset(&peer.calls), "{found:?}");
+    let work =
+        format!("RocksDB, of {} calls, those that {CLANGD}'s full index lacks", peer.calls.len());
+    report.add(&work, (peer.calls.len() - found.len()) as f64, "calls", Target::None);
+    peer.calls = found;
     remember(&Work::FullIndex.on(corpus), CLANGD, time, report)?;
     remember(&Work::WarmCallers.on(corpus), CLANGD, warm_callers(sandbox, &mut peer), report)
 }

@@ -93,7 +93,16 @@ impl Contexts {
         {
             return Arc::clone(kept);
         }
-        let (command, coverage) = self.command(&mut known, call, file);
+        let (mut command, coverage) = self.command(&mut known, call, file);
+        let completes = |header: &PathBuf| {
+            known.scanner.closure(&self.setup, call, header, &command).files.contains(file)
+        };
+        if let Some(header) = flags::headers_completed_by(file).find(completes) {
+            let forced =
+                ["-Xclang", "-include", "-Xclang", &header.to_string_lossy()].map(String::from);
+            let after_compiler = command.arguments.len().min(1);
+            command.arguments.splice(after_compiler..after_compiler, forced);
+        }
         let closure = known.scanner.closure(&self.setup, call, file, &command);
         let mut hasher = DefaultHasher::new();
         let any_edit = closure.has_computed_include.then_some(known.revision.0);

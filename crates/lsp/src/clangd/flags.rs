@@ -63,6 +63,19 @@ pub fn likeliest_sources<'a>(file: &Path, commands: &'a CompileCommands) -> Vec<
     sources
 }
 
+/// For `a.tpp` or `a-inl.h`, each `a.h` beside it that might include it. Such a file makes sense
+/// only after that header.
+pub fn headers_completed_by(file: &Path) -> impl Iterator<Item = PathBuf> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let endings = [".tpp", ".ipp", ".inl", ".tcc", "-inl.h", "_inl.h", "_impl.h", "_impl.hpp"];
+    let stem = endings.into_iter().find_map(|ending| name.strip_suffix(ending)).map(String::from);
+    let beside = move |stem: String| {
+        ["h", "hpp", "hh", "hxx"]
+            .map(|extension| file.with_file_name(format!("{stem}.{extension}")))
+    };
+    stem.into_iter().flat_map(beside).filter(|header| header.is_file())
+}
+
 /// For a project with no commands at all: the folders where headers usually are.
 pub fn guess(file: &Path, roots: &[PathBuf]) -> CompileCommand {
     let above =

@@ -10,6 +10,7 @@ use tokio::process::Command;
 
 use crate::connection::Connection;
 use crate::dialect::Dialect;
+use crate::protocol::Diagnostic;
 
 pub static DIALECT: Dialect = Dialect { name: "clangd", prepare, follows_change };
 
@@ -54,6 +55,12 @@ fn preamble(text: &str) -> &str {
             return &text[..text.len() - rest.len()];
         }
     }
+}
+
+/// A header that is parsed on its own may be included again by one of its own headers. clangd
+/// passes over that include, which is what a guard would do, and calls it an error.
+pub fn is_own_doing(error: &Diagnostic) -> bool {
+    error.code == "pp_including_mainfile_in_preamble"
 }
 
 /// clangd indexes a file's headers after it has reported the file as parsed, and gives no sign of

@@ -18,6 +18,7 @@ use serde::Deserialize;
 
 use super::Clangd;
 use super::context::Compilation;
+use super::quirks;
 use super::tokens::Tokens;
 use crate::protocol::{self, DocumentSymbol, Encoding, Place, Range};
 use crate::source::{Said, Source};
@@ -377,14 +378,14 @@ impl Unit for ClangdUnit {
     async fn errors(&self, call: &Call) -> Result<Vec<CompileError>> {
         let work = async {
             let diagnostics = self.source.diagnostics(call).await?;
-            let errors =
-                diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).map(|error| {
-                    CompileError {
-                        line: error.range.start.line.saturating_add(1),
-                        message: error.message.lines().next().unwrap_or_default().to_owned(),
-                        is_far_reaching: error.code == "pp_file_not_found"
-                            || error.message.starts_with("In included file"),
-                    }
+            let errors = diagnostics
+                .iter()
+                .filter(|diagnostic| diagnostic.is_error() && !quirks::is_own_doing(diagnostic))
+                .map(|error| CompileError {
+                    line: error.range.start.line.saturating_add(1),
+                    message: error.message.lines().next().unwrap_or_default().to_owned(),
+                    is_far_reaching: error.code == "pp_file_not_found"
+                        || error.message.starts_with("In included file"),
                 });
             Ok(errors.collect())
         };

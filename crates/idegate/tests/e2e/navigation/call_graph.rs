@@ -225,3 +225,17 @@ void mentions() { using n::named; }
     assert_says(&callers(&mut client, "Child::run")["note"], "If it is inherited");
     assert_eq!(names(&callers(&mut client, "named")), [""; 0]);
 }
+
+#[test]
+fn a_templates_body_file_is_read_after_its_header() {
+    let header = "#pragma once\nvoid grow();\ntemplate <class T> struct Stack { void push(T); };\n#include \"stack.tpp\"\n";
+    let body = "template <class T> void Stack<T>::push(T) { grow(); }\n";
+    let sandbox = Sandbox::new();
+    let files = [("stack.h", header), ("stack.tpp", body), ("a.cpp", "#include \"stack.h\"\n")];
+    let graph = callers(&mut sandbox.relay(&project(&sandbox, "p", &files)), "grow");
+    assert_eq!(
+        (names(&graph), &graph["complete"]),
+        (vec!["Stack<T>::push"], &json!(true)),
+        "{graph}"
+    );
+}
