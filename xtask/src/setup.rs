@@ -90,6 +90,19 @@ fn mcp_clients() -> Result<()> {
     unless_done(&clients().join("node_modules/.installed"), &lockfile, || run(npm()?.arg("ci")))
 }
 
+/// The folder of ruff and mypy.
+pub fn python_checkers() -> Result<PathBuf> {
+    conda_environment("test-python", &["python=3.12", "pip"])?;
+    let programs = tools().join("test-python/bin");
+    // Later versions of mypy and the stubs can't check for Python 3.9.
+    let packages = ["ruff==0.17.5", "mypy==1.19.1", "types-gdb==16.3.0.20260109"];
+    unless_done(&programs.with_file_name(".checkers"), &packages.join(" "), || {
+        let options = ["-m", "pip", "install", "--quiet", "--root-user-action=ignore"];
+        run(Command::new(programs.join("python")).args(options).args(packages))
+    })?;
+    Ok(programs)
+}
+
 /// The folder of ripgrep, ctags, and the Python that Serena runs on.
 pub fn peer_programs() -> Result<PathBuf> {
     let packages =

@@ -1,5 +1,8 @@
 //! Every check, the quick ones first.
 
+use std::path::Path;
+use std::process::Command;
+
 use anyhow::Result;
 
 use crate::shell::{Profile, build, cargo, run as run_command};
@@ -8,6 +11,7 @@ use crate::{demo, reference, setup};
 pub fn run() -> Result<()> {
     setup::rust_components()?;
     run_command(&mut cargo(&["fmt", "--all", "--check"]))?;
+    check_python()?;
     run_command(&mut cargo(&[
         "clippy",
         "--locked",
@@ -30,4 +34,16 @@ pub fn run() -> Result<()> {
         "xtask",
         "--no-fail-fast",
     ]))
+}
+
+/// The package that is loaded into gdb.
+fn check_python() -> Result<()> {
+    let programs = setup::python_checkers()?;
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/dap");
+    let check = |program: &str, arguments: &[&str]| {
+        run_command(Command::new(programs.join(program)).args(arguments).current_dir(&folder))
+    };
+    check("ruff", &["format", "--check", "--no-cache"])?;
+    check("ruff", &["check", "--no-cache"])?;
+    check("mypy", &["--cache-dir=/dev/null"])
 }

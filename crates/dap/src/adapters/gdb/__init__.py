@@ -5,11 +5,14 @@ client goes on only if it sees the capability that is declared once they have al
 """
 
 import os
+from typing import NoReturn
 
 import gdb
 
-from . import breakpoints, execution, variables  # noqa: F401
+from . import breakpoints, execution, variables
 from .hooks import server
+
+__all__ = ["breakpoints", "execution", "variables"]
 
 server._capabilities["idegateSupport"] = True
 
@@ -18,7 +21,7 @@ try:
 except gdb.error as error:
     _reason = str(error)
 
-    def _refuse(**_):
+    def _refuse(**_: object) -> NoReturn:
         raise RuntimeError(_reason)
 
     server._commands["initialize"] = _refuse

@@ -4,35 +4,37 @@ gdb's own have no data breakpoints and no conditional log points, are one hit la
 counting anew whenever another breakpoint in their file changes.
 """
 
+from __future__ import annotations
+
 import contextlib
 import json
 import os
 import re
+from collections.abc import Callable, Iterator
 
 import gdb
-from gdb.dap.breakpoint import _breakpoint_descriptor, suppress_new_breakpoint_event
-from gdb.dap.frames import frame_for_id
+from gdb.dap.breakpoint import suppress_new_breakpoint_event
 
 from . import values
-from .hooks import request, server
+from .hooks import Json, dap_breakpoint, frames, request, server
 
 server._capabilities.update(supportsDataBreakpoints=True, supportsLogPointsAnywhere=True)
 
 # Log points write where the program does, which keeps the two in order.
 _terminal = os.open(os.environ["IDEGATE_GDB_TERMINAL"], os.O_WRONLY | os.O_NOCTTY)
 # For each group that one request replaces: its breakpoints, by the JSON that described them.
-_groups = {}
+_groups: dict[str, dict[str, gdb.Breakpoint]] = {}
 # By data id: the expression, and the frame that gives its names their meaning.
-_watchable = {}
+_watchable: dict[str, tuple[str, gdb.Frame | None]] = {}
 
 
 class _LogPoint(gdb.Breakpoint):
     """gdb allows a breakpoint a `stop` method or a condition, so this one checks its own."""
 
-    def configure(self, message, condition, first_hit):
+    def configure(self, message: str, condition: str | None, first_hit: int) -> None:
         self._message, self._condition, self._skips = message, condition, first_hit - 1
 
-    def stop(self):
+    def stop(self) -> bool:
         try:
             if self._condition and not gdb.parse_and_eval(self._condition):
                 return False
@@ -46,20 +48,20 @@ class _LogPoint(gdb.Breakpoint):
         return False
 
 
-def _show(expression):
+def _show(expression: str) -> str:
     try:
         return values.summary(gdb.parse_and_eval(expression))
     except gdb.error as error:
         return f"<{error}>"
 
 
-def _create(item, place):
+def _create(item: Json, place: Json) -> gdb.Breakpoint:
     message, condition = item.get("logMessage"), item.get("condition")
     first_hit = int(item.get("hitCondition", 1))
     if message is not None:
-        point = _LogPoint(**place)
-        point.configure(message, condition, first_hit)
-        return point
+        log_point = _LogPoint(**place)
+        log_point.configure(message, condition, first_hit)
+        return log_point
     point = gdb.Breakpoint(**place)
     try:
         point.condition = condition
@@ -70,8 +72,9 @@ def _create(item, place):
     return point
 
 
-def _replace(group, items, create):
-    old, new, answers = _groups.get(group, {}), {}, []
+def _replace(group: str, items: list[Json], create: Callable[[Json], gdb.Breakpoint]) -> Json:
+    old, new = _groups.get(group, {}), {}
+    answers: list[object] = []
     keys = [json.dumps(item, sort_keys=True) for item in items]
     with suppress_new_breakpoint_event():
         # First, since there are only a few hardware watchpoints.
@@ -83,7 +86,7 @@ def _replace(group, items, create):
                 new[key] = old.get(key) or create(item)
                 if not new[key].is_valid():
                     raise gdb.error("Its variable has gone out of scope.")
-                answers.append(_breakpoint_descriptor(new[key]))
+                answers.append(dap_breakpoint._breakpoint_descriptor(new[key]))
             except (gdb.error, RuntimeError) as error:
                 answers.append({"verified": False, "message": str(error)})
     _groups[group] = new
@@ -91,42 +94,43 @@ def _replace(group, items, create):
 
 
 @request("setBreakpoints", expect_stopped=False)
-def _set_lines(*, source, breakpoints, **_):
-    def create(item):
-        return _create(item, dict(source=source["path"], line=item["line"]))
+def _set_lines(*, source: Json, breakpoints: list[Json], **_: object) -> Json:
+    def create(item: Json) -> gdb.Breakpoint:
+        return _create(item, {"source": source["path"], "line": item["line"]})
 
     return _replace(source["path"], breakpoints, create)
 
 
 @request("setFunctionBreakpoints", expect_stopped=False)
-def _set_functions(*, breakpoints, **_):
-    def create(item):
-        return _create(item, dict(function=item["name"]))
+def _set_functions(*, breakpoints: list[Json], **_: object) -> Json:
+    def create(item: Json) -> gdb.Breakpoint:
+        return _create(item, {"function": item["name"]})
 
     return _replace("functions", breakpoints, create)
 
 
 @request("dataBreakpointInfo", expect_stopped=False)
-def _name_data(*, name, frameId=None, **_):
+def _name_data(*, name: str, frameId: int | None = None, **_: object) -> Json:
     data_id = str(len(_watchable))
-    _watchable[data_id] = name, None if frameId is None else frame_for_id(frameId).inferior_frame()
+    frame = None if frameId is None else frames.frame_for_id(frameId).inferior_frame()
+    _watchable[data_id] = name, frame
     return {"dataId": data_id, "description": name}
 
 
 @request("setDataBreakpoints", expect_stopped=False)
-def _set_watches(*, breakpoints, **_):
+def _set_watches(*, breakpoints: list[Json], **_: object) -> Json:
     return _replace("watches", breakpoints, _watch)
 
 
-def _watch(item):
+def _watch(item: Json) -> gdb.Breakpoint:
     expression, frame = _watchable[item["dataId"]]
     if frame is not None:
         frame.select()
-    return _create(item, dict(spec=expression, type=gdb.BP_WATCHPOINT, wp_class=gdb.WP_WRITE))
+    return _create(item, {"spec": expression, "type": gdb.BP_WATCHPOINT, "wp_class": gdb.WP_WRITE})
 
 
 @contextlib.contextmanager
-def disabled():
+def disabled() -> Iterator[None]:
     """So that an evaluated call runs to its end."""
     points = [point for group in _groups.values() for point in group.values() if point.is_valid()]
     with suppress_new_breakpoint_event():

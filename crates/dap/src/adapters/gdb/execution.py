@@ -4,16 +4,19 @@ Left alone, gdb keeps quiet about a start or step that failed, names no signal, 
 for a program that a signal killed, and can't pause one that blocks SIGINT.
 """
 
+from __future__ import annotations
+
 import contextlib
 import os
 import re
 import signal
+from collections.abc import Callable, Iterator
+from typing import Any, SupportsInt
 
 import gdb
-from gdb.dap import events
 from gdb.dap.state import set_thread
 
-from .hooks import around, request, server
+from .hooks import Json, around, events, request, server
 
 _SETTINGS = (
     "set confirm off",
@@ -35,17 +38,17 @@ _SETTINGS = (
 for _setting in _SETTINGS:
     gdb.execute(_setting, to_string=True)
 
-_hidden_events = ()
+_hidden_events: tuple[str, ...] = ()
 _wants_pause = False
 # The event that gdb's adapter is reporting.
-_event = None
+_event: object = None
 
 
-def _quoted(path):
+def _quoted(path: str) -> str:
     return re.sub(r"""[\s\\'"]""", r"\\\g<0>", path)
 
 
-def load(program):
+def load(program: str) -> None:
     if not program:
         return
     said = gdb.execute("file " + _quoted(program), from_tty=True, to_string=True)
@@ -55,7 +58,7 @@ def load(program):
 
 
 @contextlib.contextmanager
-def quiet(hidden=("continued", "stopped")):
+def quiet(hidden: tuple[str, ...] = ("continued", "stopped")) -> Iterator[None]:
     """Hides the moves that the client didn't ask for."""
     global _hidden_events
     _hidden_events = hidden
@@ -66,7 +69,7 @@ def quiet(hidden=("continued", "stopped")):
 
 
 @request("launch")
-def _launch(*, args, env, **_):
+def _launch(*, args: list[str], env: dict[str, str], **_: object) -> None:
     inferior = gdb.selected_inferior()
     inferior.arguments = args
     inferior.clear_env()
@@ -78,11 +81,11 @@ def _launch(*, args, env, **_):
 
 
 @request("attach")
-def _attach(*, pid=None, coreFile=None, **_):
+def _attach(*, pid: int | None = None, coreFile: str = "", **_: object) -> None:
     with quiet():
         gdb.execute(f"attach {pid}" if pid else f"core-file {_core_argument(coreFile)}")
     if pid:
-        server.send_event("process", {"name": gdb.current_progspace().filename})
+        server.send_event("process", {"name": gdb.selected_inferior().progspace.filename})
         gdb.execute("continue &")
         return
     events.inferior_running = False
@@ -92,18 +95,18 @@ def _attach(*, pid=None, coreFile=None, **_):
     server.send_event("stopped", stop)
 
 
-def _core_argument(path):
-    return _quoted(path) if int(re.match(r"\d+", gdb.VERSION)[0]) >= 16 else path
+def _core_argument(path: str) -> str:
+    return _quoted(path) if int(re.findall(r"\d+", gdb.VERSION)[0]) >= 16 else path
 
 
 @request("configurationDone", expect_stopped=False)
-def _configuration_done(**_):
+def _configuration_done(**_: object) -> None:
     """The client sets its breakpoints first, so `launch` and `attach` have not waited for this."""
 
 
-def _define_motion(name, command):
+def _define_motion(name: str, command: str) -> None:
     @request(name)
-    def move(*, threadId, **_):
+    def move(*, threadId: int, **_: object) -> None:
         set_thread(threadId)
         gdb.newest_frame().select()
         gdb.execute(command + " &", to_string=True)
@@ -116,14 +119,14 @@ _define_motion("stepOut", "finish")
 
 
 @request("threads", expect_stopped=False)
-def _threads(**_):
+def _threads(**_: object) -> Json:
     """Older versions refuse this while the program runs, though `pause` takes a thread."""
     threads = sorted(gdb.selected_inferior().threads(), key=lambda one: one.global_num)
     return {"threads": [{"id": one.global_num, "name": one.name or "unnamed"} for one in threads]}
 
 
 @request("pause", expect_stopped=False)
-def _pause(**_):
+def _pause(**_: object) -> None:
     global _wants_pause
     if not events.inferior_running or _wants_pause:
         return
@@ -135,7 +138,7 @@ def _pause(**_):
         gdb.execute("interrupt -a")
 
 
-def _blocks_interrupts(pid):
+def _blocks_interrupts(pid: int) -> bool:
     """Whether SIGINT might go to sigwait or a signalfd, which a debugger never hears of."""
     with contextlib.suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):
@@ -149,8 +152,8 @@ def _blocks_interrupts(pid):
     return False
 
 
-def _remember(registry, handler):
-    def remembering(event):
+def _remember(registry: gdb.EventRegistry[Any], handler: Callable[[object], None]) -> None:
+    def remembering(event: object) -> None:
         global _event
         _event = event
         handler(event)
@@ -163,11 +166,13 @@ _remember(gdb.events.stop, events._on_stop)
 _remember(gdb.events.exited, events._on_exit)
 
 
-def _send_event(original, name, body=None):
+def _send_event(
+    original: Callable[[str, Json | None], None], name: str, body: Json | None = None
+) -> None:
     if name in _hidden_events:
         return
     if name == "stopped":
-        body.update(_explain_stop(getattr(_event, "details", {})))
+        body = (body or {}) | _explain_stop(getattr(_event, "details", {}))
     elif name == "exited" and not hasattr(_event, "exit_code"):
         number = gdb.convenience_variable("_exitsignal")
         body = {}
@@ -182,7 +187,7 @@ for _sender in ("send_event", "send_event_maybe_later"):
         around(events, _sender)(_send_event)
 
 
-def _explain_stop(details):
+def _explain_stop(details: Json) -> Json:
     global _wants_pause
     name = details.get("signal-name")
     if name in ("SIGINT", "SIGSTOP") and _wants_pause:
@@ -201,7 +206,7 @@ def _explain_stop(details):
     return {}
 
 
-def _fault(condition):
+def _fault(condition: str | None) -> gdb.error | None:
     """gdb stops for a condition that fails as if it held. Asking again must change nothing."""
     if not condition or re.search(r"\+\+|--|[^=!<>]=[^=]|<<=|>>=", condition):
         return None
@@ -213,14 +218,14 @@ def _fault(condition):
     return None
 
 
-def _signal_name(number):
+def _signal_name(number: SupportsInt) -> str:
     try:
         return signal.Signals(int(number)).name
     except ValueError:
         return f"signal {number}"
 
 
-def _crash(name):
+def _crash(name: str) -> Json:
     description = name
     with contextlib.suppress(gdb.error, KeyError):
         description += f" ({signal.strsignal(signal.Signals[name])})"
@@ -233,9 +238,9 @@ def _crash(name):
     return {"reason": "signal", "description": description}
 
 
-def _is_throwing():
+def _is_throwing() -> bool:
     with contextlib.suppress(gdb.error):
-        frame = gdb.newest_frame()
+        frame: gdb.Frame | None = gdb.newest_frame()
         while frame is not None and frame.level() < 16:
             if frame.name() in ("__cxa_throw", "__cxa_rethrow", "__cxxabiv1::__cxa_throw"):
                 return True

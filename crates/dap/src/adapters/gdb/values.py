@@ -3,36 +3,46 @@
 A container may hold millions of elements, or garbage that only looks like that.
 """
 
+from __future__ import annotations
+
 import contextlib
 import itertools
 import re
+from collections.abc import Iterable, Iterator
+from typing import Union
 
 import gdb
 
+# A pretty-printer's children may be Python's own values.
+Printable = Union[gdb.Value, bool, int, float, str]
+_Member = tuple[str, Printable]
+
 _SUMMARY_CHARS = 120
 _SUMMARY_DEPTH = 3
-_STRING_CHARS = 200
+STRING_CHARS = 200
 _REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 _RECORDS = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION)
 # How libstdc++'s printers head a container.
 _HEADING = re.compile(r"std::\S+ (?:of length|with) (-?\d+)(?: elements?|, capacity -?\d+)?")
 
 
-def summary(value, string_chars=_STRING_CHARS, room=_SUMMARY_CHARS, depth=0):
+def summary(
+    value: Printable, string_chars: int = STRING_CHARS, room: int = _SUMMARY_CHARS, depth: int = 0
+) -> str:
     try:
         return _summary(_referent(value), string_chars, room, depth)
     except Exception as error:  # A pretty-printer can raise anything.
         return f"<unreadable: {error}>"
 
 
-def has_children(value):
+def has_children(value: gdb.Value) -> bool:
     try:
         return next(children(value), None) is not None
     except Exception:
         return False
 
 
-def children(value, start=0):
+def children(value: gdb.Value, start: int = 0) -> Iterator[_Member]:
     """Yields names and values. A map's keys are names, and a pointer has its target's members."""
     value = _referent(value)
     kind = value.type.strip_typedefs()
@@ -40,6 +50,7 @@ def children(value, start=0):
     if printer is None and kind.code == gdb.TYPE_CODE_ARRAY:
         low, high = kind.range()
         return ((f"[{index}]", value[index]) for index in range(low + start, high + 1))
+    members: Iterable[_Member]
     if printer is not None:
         members = _printed_children(printer)
     elif kind.code in _RECORDS:
@@ -54,13 +65,13 @@ def children(value, start=0):
     return itertools.islice(members, start, None)
 
 
-def _referent(value):
+def _referent(value: Printable) -> gdb.Value:
     value = value if isinstance(value, gdb.Value) else gdb.Value(value)
     is_reference = value.type.strip_typedefs().code in _REFERENCES
     return _target(value) if is_reference and not value.is_optimized_out else value
 
 
-def _target(value):
+def _target(value: gdb.Value) -> gdb.Value:
     """What a pointer or reference leads to, as the class that it really is."""
     target = value.referenced_value()
     if target.type.strip_typedefs().code == gdb.TYPE_CODE_STRUCT:
@@ -70,7 +81,7 @@ def _target(value):
     return target
 
 
-def _is_followable(value):
+def _is_followable(value: gdb.Value) -> bool:
     kind = value.type.strip_typedefs()
     return (
         kind.code == gdb.TYPE_CODE_PTR
@@ -81,10 +92,10 @@ def _is_followable(value):
     )
 
 
-def _fields(value):
+def _fields(value: gdb.Value) -> Iterator[_Member]:
     for field in value.type.strip_typedefs().fields():
         # Static members have no position, and the vtable pointer is artificial.
-        if not hasattr(field, "bitpos") or field.artificial:
+        if not hasattr(field, "bitpos") or field.artificial or field.type is None:
             continue
         if field.is_base_class:
             base = value.cast(field.type)
@@ -96,25 +107,25 @@ def _fields(value):
             yield from _fields(value[field])
 
 
-def _hint(printer):
+def _hint(printer: object) -> str | None:
     return printer.display_hint() if hasattr(printer, "display_hint") else None
 
 
-def _printed_children(printer):
+def _printed_children(printer: object) -> Iterator[_Member]:
     members = iter(printer.children() if hasattr(printer, "children") else ())
     if _hint(printer) != "map":
         return members
     return ((f"[{summary(key, depth=1)}]", value) for (_, key), (_, value) in zip(members, members))
 
 
-def _summary(value, string_chars, room, depth):
+def _summary(value: gdb.Value, string_chars: int, room: int, depth: int) -> str:
     if value.is_optimized_out and value.type.strip_typedefs().code not in _RECORDS:
         return "<optimized out>"
     kind = value.type.strip_typedefs()
     printer = gdb.default_visualizer(value)
     if printer is not None and hasattr(printer, "children"):
-        heading = printer.to_string() if hasattr(printer, "to_string") else None
-        heading = "" if heading is None else str(heading)
+        printed = printer.to_string() if hasattr(printer, "to_string") else None
+        heading = "" if printed is None else str(printed)
         size = _HEADING.fullmatch(heading)
         members = _members(value, room, depth)
         if size:
@@ -132,8 +143,8 @@ def _summary(value, string_chars, room, depth):
     return text
 
 
-def _members(value, room, depth):
-    parts = []
+def _members(value: gdb.Value, room: int, depth: int) -> str:
+    parts: list[str] = []
     for name, member in children(value):
         if room <= 0 or depth >= _SUMMARY_DEPTH:
             parts.append("…")

@@ -4,15 +4,19 @@ Left alone, gdb lists a container's every element before it shows one, gives a s
 fails a whole scope for one unreadable variable, and shows garbage for those not yet declared.
 """
 
+from __future__ import annotations
+
 import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import NoReturn
 
 import gdb
-from gdb.dap import scopes, varref
+from gdb.dap import varref
 from gdb.dap.frames import select_frame
-from gdb.FrameDecorator import DAPFrameDecorator
+from gdb.FrameDecorator import DAPFrameDecorator, SymValueWrapper
 
 from . import breakpoints, execution, values
-from .hooks import around, request
+from .hooks import Json, around, request, scopes
 
 _EVALUATED_STRING_CHARS = 65536
 _COMPILERS_OWN = ("__for_", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
@@ -21,24 +25,28 @@ _COMPILERS_OWN = ("__for_", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 class _Unset:
     """Stands for the value of a local whose declaration is about to run."""
 
-    def __init__(self, value):
+    def __init__(self, value: gdb.Value) -> None:
         self.type = value.type
 
 
 class _Variable(varref.BaseReference):
-    def __init__(self, name, value):
+    def __init__(self, name: str, value: values.Printable | _Unset) -> None:
         super().__init__(name)
         self._value = value if isinstance(value, (gdb.Value, _Unset)) else gdb.Value(value)
 
-    def has_children(self):
+    def has_children(self) -> bool:
         return not isinstance(self._value, _Unset) and values.has_children(self._value)
 
-    def to_object(self, **limits):
-        is_unset = isinstance(self._value, _Unset)
-        text = "<not initialised yet>" if is_unset else values.summary(self._value, **limits)
+    def to_object(self, string_chars: int = values.STRING_CHARS) -> Json:  # type: ignore[override]
+        if isinstance(self._value, _Unset):
+            text = "<not initialised yet>"
+        else:
+            text = values.summary(self._value, string_chars)
         return {**super().to_object(), "value": text, "type": str(self._value.type)}
 
-    def fetch_children(self, start, count):
+    def fetch_children(self, start: int, count: int) -> Iterator[_Variable]:  # type: ignore[override]
+        if isinstance(self._value, _Unset):
+            return
         try:
             for name, value in itertools.islice(values.children(self._value, start), count or None):
                 yield _Variable(name, value)
@@ -46,15 +54,19 @@ class _Variable(varref.BaseReference):
             yield _Variable("<unreadable>", str(error))
 
     # The base class demands these, but only its own fetch_children uses them.
-    child_count = fetch_one_child = None
+    def child_count(self) -> NoReturn:
+        raise NotImplementedError
+
+    def fetch_one_child(self, index: int) -> NoReturn:
+        raise NotImplementedError
 
 
-varref.VariableReference = _Variable
+varref.VariableReference = _Variable  # type: ignore[assignment, misc]
 # No tool lists globals, and collecting them is slow.
 scopes.get_global_scope = lambda frame: None
 
 
-def _lines_to_declaration(symbol, place):
+def _lines_to_declaration(symbol: gdb.Symbol | str, place: gdb.Symtab_and_line) -> int | None:
     """How far below the current line a local is declared, if the two can be compared."""
     if not isinstance(symbol, gdb.Symbol) or symbol.is_argument or not symbol.needs_frame:
         return None
@@ -64,7 +76,10 @@ def _lines_to_declaration(symbol, place):
 
 
 @around(DAPFrameDecorator, "frame_locals")
-def _declared_locals(original, frame):
+def _declared_locals(
+    original: Callable[[DAPFrameDecorator], Iterable[SymValueWrapper] | None],
+    frame: DAPFrameDecorator,
+) -> list[SymValueWrapper]:
     place = frame.inferior_frame().find_sal()
     declared = [
         local
@@ -73,26 +88,30 @@ def _declared_locals(original, frame):
         and (_lines_to_declaration(local.symbol(), place) or 0) <= 0
     ]
     # Stable, so that of two variables with one name the inner stays first and keeps that name.
-    first_line = {}
+    first_line: dict[str, int] = {}
     for local in declared:
         first_line.setdefault(str(local.symbol()), getattr(local.symbol(), "line", 0))
     return sorted(declared, key=lambda local: first_line[str(local.symbol())])
 
 
 @around(scopes, "symbol_value")
-def _local_value(original, local, frame):
+def _local_value(
+    original: Callable[[SymValueWrapper, DAPFrameDecorator], tuple[str, gdb.Value]],
+    local: SymValueWrapper,
+    decorated: DAPFrameDecorator,
+) -> tuple[str, values.Printable | _Unset]:
     try:
-        name, value = original(local, frame)
+        name, value = original(local, decorated)
     except gdb.error as error:
         return str(local.symbol()), f"<unreadable: {error}>"
-    frame = frame.inferior_frame()
+    frame = decorated.inferior_frame()
     place = frame.find_sal()
     if _lines_to_declaration(local.symbol(), place) == 0 and _is_first_visit(frame, place):
         return name, _Unset(value)
     return name, value
 
 
-def _is_first_visit(frame, place):
+def _is_first_visit(frame: gdb.Frame, place: gdb.Symtab_and_line) -> bool:
     """Whether none of the current line has run yet. A `for` comes back to a later part of it."""
     block = frame.block()
     while block.function is None and block.superblock is not None:
@@ -103,19 +122,24 @@ def _is_first_visit(frame, place):
 
 
 @around(scopes._ScopeReference, "fetch_children")
-def _scope_page(original, scope, start, count):
+def _scope_page(
+    original: Callable[[varref.BaseReference, int, int], Iterable[_Variable]],
+    scope: varref.BaseReference,
+    start: int,
+    count: int,
+) -> Iterable[_Variable]:
     """Older versions fail when asked for more than there is."""
     return original(scope, start, min(count, scope.child_count() - start))
 
 
 @request("evaluate")
-def _evaluate(*, expression, frameId, **_):
+def _evaluate(*, expression: str, frameId: int, **_: object) -> Json:
     select_frame(frameId)
     with execution.quiet(), breakpoints.disabled():
         value = gdb.parse_and_eval(expression)
     # So that a bad address is this expression's failure.
     if value.type.sizeof <= 4096:
         value.fetch_lazy()
-    result = _Variable(None, value).to_object(string_chars=_EVALUATED_STRING_CHARS)
+    result = _Variable(expression, value).to_object(string_chars=_EVALUATED_STRING_CHARS)
     result["result"] = result.pop("value")
     return result
