@@ -124,6 +124,8 @@ pub struct StackFrame {
     pub source: Option<Source>,
     pub line: u32,
     pub module_id: Value,
+    /// Not in the protocol: our package adds it to gdb's.
+    pub return_type: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -22,7 +22,7 @@ impl Session {
         let modules = &self.listener.heard.lock().modules;
         let convert = |frame: StackFrame| Frame {
             function: frame.name.filter(|name| !name.trim_matches('?').is_empty()),
-            return_type: None,
+            return_type: frame.return_type,
             module: modules.get(&frame.module_id.to_string()).cloned(),
             // Without a line, gdb gives the library as the source.
             file: frame.source.filter(|_| frame.line > 0).and_then(Source::file),

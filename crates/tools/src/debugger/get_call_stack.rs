@@ -66,7 +66,8 @@ fn frame_line((number, frame): (usize, &Frame)) -> String {
     let function = frame.function.as_ref().map(|name| shorten(&plain_name(name), FUNCTION_CHARS));
     let name: Vec<String> = module_name(frame).into_iter().chain(function).collect();
     let mut line = format!("#{number} {}", name.join("!")).trim_end().to_owned();
-    line.extend(frame.return_type.as_ref().map(|kind| format!(" → {kind}")));
+    let kind = frame.return_type.as_ref().map(|kind| shorten(&plain_name(kind), FUNCTION_CHARS));
+    line.extend(kind.map(|kind| format!(" → {kind}")));
     let place = frame.file.as_ref().zip(frame.line);
     line.extend(place.map(|(file, number)| format!(" at {}:{number}", file.display())));
     line

@@ -29,6 +29,7 @@ pub fn module_name(frame: &Frame) -> Option<String> {
 /// A C++ type or function as people write it.
 pub fn plain_name(name: &str) -> String {
     let mut name = name.replace("std::__cxx11::", "std::").replace("std::__1::", "std::");
+    name = name.replace("[abi:cxx11]", "");
     for argument in DEFAULT_ARGUMENTS {
         let opening = format!(", std::{argument}<");
         let mut from = 0;
@@ -107,6 +108,7 @@ mod tests {
         assert_eq!(plain_name(&map), "std::unordered_map<std::string, int>");
         let chosen = "std::set<int, std::less<void>, std::allocator<int> >";
         assert_eq!(plain_name(chosen), "std::set<int, std::less<void>>");
+        assert_eq!(plain_name("label[abi:cxx11](int)"), "label(int)");
         assert_eq!(plain_name("Box::operator>"), "Box::operator>");
         assert_eq!(plain_name("f<int, std::less<int"), "f<int, std::less<int");
     }

@@ -1,4 +1,4 @@
-"""Locals and evaluation.
+"""Locals, return types and evaluation.
 
 Left alone, gdb lists a container's every element before it shows one, gives a struct no value,
 fails a whole scope for one unreadable variable, and shows garbage for those not yet declared.
@@ -6,17 +6,18 @@ fails a whole scope for one unreadable variable, and shows garbage for those not
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
 import gdb
-from gdb.dap import varref
+from gdb.dap import bt, varref
 from gdb.dap.frames import select_frame
 from gdb.FrameDecorator import DAPFrameDecorator, SymValueWrapper
 
 from . import breakpoints, execution, values
-from .hooks import Json, around, request, scopes
+from .hooks import Json, around, frames, request, scopes
 
 _EVALUATED_STRING_CHARS = 65536
 _COMPILERS_OWN = ("__for_", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
@@ -130,6 +131,17 @@ def _scope_page(
 ) -> Iterable[_Variable]:
     """Older versions fail when asked for more than there is."""
     return original(scope, start, min(count, scope.child_count() - start))
+
+
+@around(bt, "_backtrace")
+def _typed_stack(original: Callable[..., Json], *arguments: object) -> Json:
+    stack = original(*arguments)
+    for frame in stack["stackFrames"]:
+        with contextlib.suppress(RuntimeError):
+            function = frames.frame_for_id(frame["id"]).inferior_frame().function()
+            if function is not None and function.symtab is not None:
+                frame["returnType"] = str(function.type.target())
+    return stack
 
 
 @request("evaluate")

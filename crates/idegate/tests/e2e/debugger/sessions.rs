@@ -104,7 +104,7 @@ fn a_deadlock_shows_in_all_threads_even_with_signals_blocked() {
     assert_eq!(bench.ask("pause_execution")["stop"]["reason"], "pause");
     let stacks = bench.call("get_call_stack", json!({"allThreads": true})).text();
     assert_lines(&stacks, &["Thread 1 (app):", "Thread 2 (app):"]);
-    assert!(stacks.contains(" app!main at "), "{stacks}");
+    assert!(stacks.contains(" app!main → int at "), "{stacks}");
     let worker = bench.call("get_call_stack", json!({"threadId": 2})).text();
     let frame = worker.lines().position(|line| line.contains("app!worker")).unwrap();
     let mine = json!({"expression": "mine", "threadId": 2, "frame": frame});

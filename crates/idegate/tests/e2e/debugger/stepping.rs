@@ -46,7 +46,7 @@ fn a_c_program_is_stepped_changed_and_run_to_its_end() {
         (&json!("step"), &json!(""))
     );
     let stack = bench.call("get_call_stack", json!({})).text();
-    assert_eq!(stack, format!("#0 app!times at {file}:3\n#1 app!main at {file}:10"));
+    assert_eq!(stack, format!("#0 app!times → int at {file}:3\n#1 app!main → int at {file}:10"));
     let short = bench.call("get_call_stack", json!({"maxFrames": 1})).text();
     assert!(short.ends_with("raise maxFrames.") && !short.contains("#1"), "{short}");
     let outer = bench.call("list_local_variables", json!({"frame": 1})).text();
