@@ -94,7 +94,7 @@ fn mcp_clients() -> Result<()> {
 pub fn python_checkers() -> Result<PathBuf> {
     conda_environment("test-python", &["python=3.12", "pip"])?;
     let programs = tools().join("test-python/bin");
-    // Later versions of mypy and the stubs can't check for Python 3.9.
+    // A newer mypy or newer stubs must still be able to check for Python 3.9.
     let packages = ["ruff==0.17.5", "mypy==1.19.1", "types-gdb==16.3.0.20260109"];
     unless_done(&programs.with_file_name(".checkers"), &packages.join(" "), || {
         let options = ["-m", "pip", "install", "--quiet", "--root-user-action=ignore"];

@@ -39,9 +39,9 @@ pub fn run() -> Result<()> {
 /// The package that is loaded into gdb.
 fn check_python() -> Result<()> {
     let programs = setup::python_checkers()?;
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/dap");
+    let folder = Path::new("crates/dap");
     let check = |program: &str, arguments: &[&str]| {
-        run_command(Command::new(programs.join(program)).args(arguments).current_dir(&folder))
+        run_command(Command::new(programs.join(program)).args(arguments).current_dir(folder))
     };
     check("ruff", &["format", "--check", "--no-cache"])?;
     check("ruff", &["check", "--no-cache"])?;
