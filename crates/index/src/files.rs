@@ -61,6 +61,10 @@ impl Files {
         files
     }
 
+    pub fn table_of(&self, file: &Path) -> Option<&Table> {
+        self.list[self.list.binary_search_by(|known| known.path.as_path().cmp(file)).ok()?].table()
+    }
+
     pub fn unparsed(&self) -> Vec<&File> {
         self.list.iter().map(Arc::as_ref).filter(|file| file.table().is_none()).collect()
     }

@@ -28,7 +28,7 @@ use idegate_model::documents::Documents;
 use idegate_model::language::LANGUAGES;
 use idegate_model::mentions::FileMentions;
 use idegate_model::symbols::{IndexProgress, Matches, Search, Symbol, Symbols};
-use idegate_model::{Answer, Call, Code, Error, Gaps, Result};
+use idegate_model::{Answer, Call, Code, Error, Gaps, Location, Result};
 use parking_lot::Mutex;
 
 use self::files::Files;
@@ -121,9 +121,9 @@ impl Index {
             );
             return Err(Error::new(Code::Unsupported, message).hint("Read it as text.").file(file));
         };
-        let listed = files.list.binary_search_by(|known| known.path.as_path().cmp(file)).ok();
+
         let made;
-        let table = match listed.and_then(|at| files.list[at].table()) {
+        let table = match files.table_of(file) {
             Some(table) if table.hash == document.hash => table,
             _ => {
                 made = Table::new(&document, language);
@@ -199,6 +199,23 @@ impl Symbols for Index {
         };
         // What is amiss elsewhere in the workspace takes nothing from one file's outline.
         self.with_files(call, outline).await?.value
+    }
+
+    async fn at(&self, call: &Call, location: &Location) -> Result<Option<Symbol>> {
+        let revision = self.documents.snapshot_for(call).await?.value.revision;
+        // A graph asks this of each of its nodes, which a whole outline each would make slow.
+        let files = self
+            .files
+            .try_lock()
+            .map(|files| Arc::clone(&files))
+            .filter(|files| files.revision >= revision);
+        if let Some(table) = files.as_ref().and_then(|files| files.table_of(&location.file)) {
+            return Ok(table
+                .entry_at(location.position)
+                .map(|entry| table.symbol(entry, &location.file)));
+        }
+        let outline = self.outline(call, &location.file).await?.value;
+        Ok(outline.into_iter().rfind(|symbol| symbol.location == *location))
     }
 
     fn progress(&self) -> IndexProgress {

@@ -124,6 +124,10 @@ impl Table {
         &self.text[entry.text.start as usize..][..entry.name_length as usize]
     }
 
+    pub fn entry_at(&self, position: Position) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| entry.position == position)
+    }
+
     pub fn scope(&self, entry: &Entry) -> &[String] {
         &self.scopes[entry.scope as usize]
     }

@@ -152,6 +152,9 @@ pub trait Symbols: Send + Sync {
     /// The symbols of any file, in the workspace or not, in source order.
     async fn outline(&self, call: &Call, file: &Path) -> Result<Answer<Vec<Symbol>>>;
 
+    /// The symbol whose name stands at `location`, in any file.
+    async fn at(&self, call: &Call, location: &Location) -> Result<Option<Symbol>>;
+
     fn progress(&self) -> IndexProgress;
 }
 

@@ -35,11 +35,20 @@ impl Excerpt {
     }
 }
 
+pub async fn signature_at(survey: &Survey<'_>, location: &Location) -> String {
+    let own_line = || {
+        survey
+            .read(&location.file)
+            .map(|document| line_text(&document, location.position.line))
+            .unwrap_or_default()
+    };
+    symbol_at(survey, location).await.map_or_else(own_line, |symbol| symbol.signature)
+}
+
 /// The index has none for a local variable, or for what a macro declares.
 pub async fn symbol_at(survey: &Survey<'_>, location: &Location) -> Option<Symbol> {
-    // Only the presentation depends on it, so its gaps are not the answer's.
-    let outline = survey.workspace.symbols.outline(survey.call, &location.file).await.ok()?.value;
-    outline.into_iter().rfind(|symbol| symbol.location == *location)
+    // Only the presentation depends on it, so a failure takes nothing from the answer.
+    survey.workspace.symbols.at(survey.call, location).await.ok()?
 }
 
 pub fn line_text(document: &Document, line: u32) -> String {

@@ -91,7 +91,7 @@ async fn describe(survey: &Survey<'_>, entities: Vec<Entity>) -> Result<Reply> {
     for (entity, location, _) in rest.iter().take(MAX_LISTED) {
         others.push(listed(
             &entity.qualified_name,
-            &Excerpt::at(survey, location).await.signature,
+            &excerpt::signature_at(survey, location).await,
             location,
         ));
     }

@@ -13,7 +13,7 @@ use idegate_model::semantics::Entity;
 use idegate_model::{Cause, Document, Location, Result};
 use serde::{Deserialize, Serialize};
 
-use super::excerpt::{self, Excerpt};
+use super::excerpt;
 use super::subjects::Subjects;
 use super::survey::Survey;
 
@@ -170,7 +170,7 @@ pub async fn walk(
 
 async fn node(survey: &Survey<'_>, function: &Function, depth: u32) -> Node {
     let signature = match function.place() {
-        Some(location) => Excerpt::at(survey, location).await.signature,
+        Some(location) => excerpt::signature_at(survey, location).await,
         None => String::new(),
     };
     Node {
