@@ -117,12 +117,15 @@ impl Audit<'_> {
                 survey.gap(Cause::Unresolved, note);
             }
             for (index, target) in namesakes() {
-                let naming_class = match target.scope().pop().filter(|_| naming.len() > 1) {
-                    Some(class) => {
-                        survey.workspace.symbols.files_naming(survey.call, &class).await?.value
-                    }
-                    None => Vec::new(),
-                };
+                // A namespace is named nearly everywhere, and so ranks nothing.
+                let is_member = target.reach == Reach::Includers;
+                let naming_class =
+                    match target.scope().pop().filter(|_| is_member && naming.len() > 1) {
+                        Some(class) => {
+                            survey.workspace.symbols.files_naming(survey.call, &class).await?.value
+                        }
+                        None => Vec::new(),
+                    };
                 for file in &naming {
                     let is_own = [&target.definition, &target.declaration]
                         .into_iter()
