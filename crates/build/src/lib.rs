@@ -30,6 +30,7 @@ use idegate_model::builder::{
     BuildReport, BuildRequest, BuildState, Builder, CompileCommands, LogExcerpt, LogWindow, Project,
 };
 use idegate_model::documents::Documents;
+use idegate_model::java::{Library, Module};
 use idegate_model::programs::Programs;
 use idegate_model::settings::BuildSettings;
 use idegate_model::{Answer, Call, Code, Gaps, Result};
@@ -98,6 +99,18 @@ impl Builder for Builds {
         let mut gaps = Gaps::default();
         let parts = commands::of_roots(&self.workspace, call, &mut gaps).await?;
         Ok(Answer { value: self.merge(parts), gaps })
+    }
+
+    async fn java_modules(&self, _: &Call) -> Result<Answer<Arc<Vec<Module>>>> {
+        Ok(Answer::partial(
+            Arc::default(),
+            idegate_model::Cause::OutsideBuild,
+            "No Java build is read.",
+        ))
+    }
+
+    async fn sources_of(&self, _: &Call, library: &Library) -> Result<Option<PathBuf>> {
+        Ok(library.sources.clone())
     }
 
     fn is_building(&self) -> bool {

@@ -110,10 +110,7 @@ impl Gateway {
             .inspect_err(|error| logged.reply = error.to_string())?;
         let reply =
             self.answer(caller, tool, &mut logged, progress).await.unwrap_or_else(Rendered::from);
-        logged.reply = match &reply.hint {
-            Some(hint) => format!("{}\n{hint}", reply.text),
-            None => reply.text.clone(),
-        };
+        logged.reply = reply.blocks().collect::<Vec<_>>().join("\n");
         Ok(reply)
     }
 
@@ -146,7 +143,7 @@ impl Gateway {
         let mut run = ToolRun {
             tool: tool.name.into(),
             arguments,
-
+            client: logged.call.client.clone(),
             unbounded: logged.call.unbounded,
             spent: logged.began.elapsed(),
             environment: caller

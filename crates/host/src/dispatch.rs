@@ -34,7 +34,8 @@ async fn supervise(host: Arc<Host>, run: ToolRun, responder: &Responder) -> Resu
     };
     let time = time_allowed(&run, &settings);
     let environment = run.environment.unwrap_or_else(|| Arc::clone(&host.environment));
-    let call = Call::new(settings, environment, time);
+    let mut call = Call::new(settings, environment, time);
+    call.client = run.client.into();
 
     let mut progress = call.progress();
     let mut work = host.workers.clone().spawn({

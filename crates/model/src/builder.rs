@@ -7,6 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::Serialize;
 
+use crate::java::{Library, Module};
 use crate::{Answer, Call, Result};
 
 /// A CMake target, a Cargo package, a Maven module and so on.
@@ -112,6 +113,14 @@ pub trait Builder: Send + Sync {
     /// has changed, and then the very same `Arc`. Where the commands can't be had, the answer is
     /// empty and its gaps say why.
     async fn compile_commands(&self, call: &Call) -> Result<Answer<Arc<CompileCommands>>>;
+
+    /// As the build files are now, and then the very same `Arc` while nothing has changed. At the
+    /// call's deadline it gives what is known so far, with a gap, and the build tool goes on.
+    async fn java_modules(&self, call: &Call) -> Result<Answer<Arc<Vec<Module>>>>;
+
+    /// The jar or folder with a library's sources, fetched by the build tool if the settings allow.
+    /// `None` if there is none to be had.
+    async fn sources_of(&self, call: &Call, library: &Library) -> Result<Option<PathBuf>>;
 
     fn is_building(&self) -> bool;
 

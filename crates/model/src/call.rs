@@ -22,6 +22,8 @@ pub struct Call {
     pub settings: Arc<Settings>,
     /// For builds, tests and debugged programs: the calling relay's environment, else the host's.
     pub environment: Arc<Environment>,
+    /// The name that the MCP client gave. Empty for our own work.
+    pub client: Arc<str>,
     began: Instant,
     deadline: Instant,
     cancellation: CancellationToken,
@@ -33,6 +35,7 @@ impl Call {
         Self {
             settings,
             environment,
+            client: Arc::default(),
             began: Instant::now(),
             deadline: Instant::now() + time.min(UNBOUNDED),
             cancellation: CancellationToken::new(),

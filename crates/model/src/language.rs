@@ -45,7 +45,19 @@ pub static CPP: Language = Language {
     adapters: &["gdb"],
 };
 
-pub static LANGUAGES: &[&Language] = &[&C, &CPP];
+pub static JAVA: Language = Language {
+    id: "java",
+    name: "Java",
+    aliases: &[],
+    extensions: &["java"],
+    header_extensions: &[],
+    family: "java",
+    scope_separator: ".",
+    servers: &["jdtls"],
+    adapters: &[],
+};
+
+pub static LANGUAGES: &[&Language] = &[&C, &CPP, &JAVA];
 
 impl Language {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -96,9 +108,8 @@ pub fn is_project_file(file: &Path) -> bool {
         "tsconfig.json",
     ];
     // Not `js`: an Electron application's own folder is full of those.
-    const EXTENSIONS: &[&str] = &[
-        "cs", "csproj", "go", "gradle", "java", "kts", "py", "rs", "sln", "slnx", "ts", "vcxproj",
-    ];
+    const EXTENSIONS: &[&str] =
+        &["cs", "csproj", "go", "gradle", "kts", "py", "rs", "sln", "slnx", "ts", "vcxproj"];
     Language::of(file).is_some()
         || has_extension(file, EXTENSIONS)
         || file.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))

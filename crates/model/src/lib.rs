@@ -8,6 +8,7 @@ pub mod catalogue;
 pub mod debugger;
 pub mod documents;
 pub mod error;
+pub mod java;
 pub mod language;
 pub mod mentions;
 pub mod names;

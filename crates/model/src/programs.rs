@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 
+use crate::java::Jdk;
 use crate::{Call, Result};
 
 /// A program that was found and seen to run.
@@ -22,4 +23,7 @@ pub trait Programs: Send + Sync {
     /// Fails with `tool_not_available`, whose hint is the command that mends it. A success is
     /// remembered; a failure is not, so an install takes effect at once.
     async fn find(&self, call: &Call, name: &str) -> Result<Program>;
+
+    /// Every JDK that can be found, the user's default first. Starts nothing.
+    fn jdks(&self, call: &Call) -> Vec<Jdk>;
 }

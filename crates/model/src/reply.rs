@@ -22,6 +22,8 @@ pub struct Reply {
     /// `None` for a result that has no `complete` field unless it is cut.
     gaps: Option<Gaps>,
     max_chars: Option<usize>,
+    /// Gaps that are told in a block of their own.
+    gaps_apart: Gaps,
 }
 
 /// A reply or a failure, exactly as the agent receives it.
@@ -29,18 +31,34 @@ pub struct Reply {
 pub struct Rendered {
     pub text: String,
     pub is_error: bool,
+    /// The `Incomplete:` line, where it can't be a part of `text`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub incomplete: Option<String>,
     /// A last content block of its own, so that `text` still parses.
     pub hint: Option<String>,
 }
 
 impl Reply {
     pub fn text(text: impl Into<String>) -> Self {
-        Self { body: Body::Text(text.into()), gaps: None, max_chars: None }
+        Self::of(Body::Text(text.into()))
     }
 
     pub fn json(value: &impl Serialize) -> Result<Self> {
-        let body = Body::Json(serde_json::to_value(value).map_err(Error::internal)?);
-        Ok(Self { body, gaps: None, max_chars: None })
+        Ok(Self::of(Body::Json(serde_json::to_value(value).map_err(Error::internal)?)))
+    }
+
+    fn of(body: Body) -> Self {
+        Self { body, gaps: None, max_chars: None, gaps_apart: Gaps::default() }
+    }
+
+    /// Puts the `Incomplete:` line in a second content block, for JSON that has no place for it.
+    pub fn with_gaps_apart(self, gaps: Gaps) -> Self {
+        Self { gaps_apart: gaps, ..self }
+    }
+
+    /// For a tool that has itself kept to its limit.
+    pub fn whole(self) -> Self {
+        self.with_max_chars(usize::MAX)
     }
 
     /// Gives JSON its `complete` and `note`, and text its `Incomplete:` line.
@@ -63,11 +81,24 @@ impl Reply {
             Body::Text(text) => render_text(&text, self.gaps.unwrap_or_default(), limit, knob),
             Body::Json(value) => render_json(value, self.gaps, limit, knob),
         };
-        Rendered { text, is_error: false, hint: None }
+        Rendered {
+            text,
+            is_error: false,
+            incomplete: incomplete_line(&self.gaps_apart),
+            hint: None,
+        }
     }
 }
 
 impl Rendered {
+    /// The content blocks, in order.
+    pub fn blocks(&self) -> impl Iterator<Item = &str> {
+        [Some(&self.text), self.incomplete.as_ref(), self.hint.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+    }
+
     pub fn add_hint(&mut self, hint: &str) {
         self.hint = Some(self.hint.take().map_or_else(|| hint.to_owned(), |own| own + " " + hint));
     }
@@ -77,7 +108,7 @@ impl From<Error> for Rendered {
     fn from(mut error: Error) -> Self {
         error.message = shorten(&error.message, DEFAULT_MAX_CHARS / 2);
         let text = serde_json::to_string(&error).unwrap_or(error.message);
-        Self { text, is_error: true, hint: None }
+        Self { text, is_error: true, incomplete: None, hint: None }
     }
 }
 
@@ -85,13 +116,14 @@ fn note(gaps: &Gaps) -> Option<String> {
     gaps.note().map(|note| shorten(&note, MAX_NOTE_CHARS))
 }
 
+fn incomplete_line(gaps: &Gaps) -> Option<String> {
+    note(gaps).map(|note| format!("Incomplete: {}", note.replace('\n', " ")))
+}
+
 fn render_text(text: &str, gaps: Gaps, limit: usize, knob: &str) -> String {
     let text = text.trim_end_matches('\n');
-    let footer = |gaps: &Gaps| {
-        note(gaps)
-            .map(|note| format!("\nIncomplete: {}", note.replace('\n', " ")))
-            .unwrap_or_default()
-    };
+    let footer =
+        |gaps: &Gaps| incomplete_line(gaps).map(|line| format!("\n{line}")).unwrap_or_default();
     let length = text.chars().count();
     let whole_footer = footer(&gaps);
     // A note never displaces the little text that a small limit allows.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use idegate_model::catalogue::closest;
+use idegate_model::java::Jdk;
 use idegate_model::programs::{Program, Programs};
 use idegate_model::settings::ProgramSettings;
 use idegate_model::{Call, Code, Error, Result, Settings};
@@ -14,7 +15,7 @@ use idegate_system::home::Home;
 use idegate_system::{paths, process, text};
 
 use crate::table::{PROGRAMS, Row};
-use crate::{places, version};
+use crate::{jdks, places, version};
 
 /// Generous, for a first start from a cold disk on a busy machine.
 const VERSION_PATIENCE: Duration = Duration::from_secs(30);
@@ -61,7 +62,7 @@ impl Finder {
             programs: std::collections::BTreeMap<toml::Spanned<String>, toml::Value>,
         }
         let file = &self.home.config_file;
-        let text = text::decode(std::fs::read(file).unwrap_or_default(), None).0;
+        let text = text::read(file).unwrap_or_default();
         let keys = toml::from_str::<Keys>(&text).map(|keys| keys.programs).unwrap_or_default();
         let offset =
             keys.keys().find(|key| key.get_ref() == name).map_or(0, |key| key.span().start);
@@ -165,5 +166,9 @@ impl Programs for Finder {
             }
         }
         Err(self.not_available(row, &own, &rejected))
+    }
+
+    fn jdks(&self, call: &Call) -> Vec<Jdk> {
+        jdks::all(call, &self.home.tools)
     }
 }

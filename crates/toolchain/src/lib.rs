@@ -4,6 +4,7 @@
 pub mod doctor;
 mod find;
 pub mod install;
+mod jdks;
 mod places;
 mod system_packages;
 pub mod table;

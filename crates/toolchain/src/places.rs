@@ -16,13 +16,26 @@ pub(crate) fn candidates<'a>(
     tools: &Path,
     environment: &Environment,
 ) -> impl Iterator<Item = PathBuf> + Send + 'a {
-    let usual = row.usual_places.iter().flat_map(|place| expand(place));
+    let usual: Vec<_> = row.usual_places.iter().map(|place| in_full(place, environment)).collect();
+    let usual = usual.into_iter().flatten().flat_map(|place| with_any_version(&place));
     let folders = [tools.join(row.bundle).join("bin")].into_iter();
     let folders = folders.chain(environment.search_path()).chain(usual);
     folders.filter_map(move |folder| executables::in_folder(&folder, command))
 }
 
-fn expand(place: &str) -> Vec<PathBuf> {
+/// The folders that a usual place stands for.
+pub(crate) fn expand(place: &str, environment: &Environment) -> Vec<PathBuf> {
+    in_full(place, environment).map(|place| with_any_version(&place)).unwrap_or_default()
+}
+
+fn in_full(place: &str, environment: &Environment) -> Option<String> {
+    match place.strip_prefix('~') {
+        Some(rest) => Some(format!("{}{rest}", environment.get("HOME")?)),
+        None => Some(place.to_owned()),
+    }
+}
+
+fn with_any_version(place: &str) -> Vec<PathBuf> {
     let Some((before, after)) = place.split_once('*') else { return vec![place.into()] };
     let (parent, stem) = before.rsplit_once('/').unwrap_or_default();
     let entries = std::fs::read_dir(parent).into_iter().flatten().flatten();
@@ -43,7 +56,7 @@ mod tests {
         for name in ["llvm-9", "llvm-22", "other"] {
             std::fs::create_dir(folder.path().join(name)).unwrap();
         }
-        let found = expand(&format!("{}/llvm-*/bin", folder.path().display()));
+        let found = with_any_version(&format!("{}/llvm-*/bin", folder.path().display()));
         assert_eq!(found, ["llvm-22/bin", "llvm-9/bin"].map(|name| folder.path().join(name)));
     }
 }

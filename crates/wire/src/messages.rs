@@ -60,6 +60,8 @@ pub struct ToolCall {
 pub struct ToolRun {
     pub tool: String,
     pub arguments: Arguments,
+    #[serde(default)]
+    pub client: String,
     pub unbounded: bool,
     /// What routing and opening have already taken of the call's time.
     pub spent: Duration,

@@ -189,14 +189,18 @@ impl<B: Backend> ServerHandler for Handler<B> {
             () = context.ct.cancelled() => cancelled(),
             () = self.send_progress(&request.name, watcher, &context) => cancelled(),
         };
-        let Rendered { text, is_error, hint } = match reply {
+        let reply = match reply {
             Err(error) if error.code == Code::UnknownTool => {
                 return Err(ErrorData::invalid_params(error.to_string(), None));
             }
             reply => reply.unwrap_or_else(Rendered::from),
         };
-        let content = [text].into_iter().chain(hint).map(ContentBlock::text).collect();
-        Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
-            .into())
+        let content = reply.blocks().map(ContentBlock::text).collect();
+        Ok(if reply.is_error {
+            CallToolResult::error(content)
+        } else {
+            CallToolResult::success(content)
+        }
+        .into())
     }
 }

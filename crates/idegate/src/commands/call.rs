@@ -44,7 +44,7 @@ impl Call {
         show_progress(String::new());
         let reply = reply?;
         say(&reply.text);
-        reply.hint.inspect(|hint| complain(hint));
+        reply.blocks().skip(1).for_each(complain);
         Ok(if reply.is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 

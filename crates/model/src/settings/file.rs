@@ -21,6 +21,8 @@ pub(super) struct SettingsFile {
     pub excludes: Option<Vec<Exclude>>,
     #[serde(default)]
     pub build: BuildTable,
+    #[serde(default)]
+    pub java: JavaTable,
     pub programs: Option<Spanned<BTreeMap<String, ProgramSettings>>>,
     pub idle: Option<Spanned<IdleTable>>,
 }
@@ -32,6 +34,13 @@ pub(super) struct BuildTable {
     pub configuration: Option<String>,
     pub command: Option<Words>,
     pub configure_arguments: Option<Words>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct JavaTable {
+    pub download_sources: Option<bool>,
+    pub jdks: Option<Spanned<Vec<String>>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -140,7 +149,8 @@ impl SettingsFile {
     pub fn parse_for_workspace(path: &Path, text: &str) -> Result<Self> {
         let file = Self::parse(path, text)?;
         let programs = file.programs.as_ref().map(|table| ("programs", table.span()));
-        match programs.or(file.idle.as_ref().map(|table| ("idle", table.span()))) {
+        let idle = file.idle.as_ref().map(|table| ("idle", table.span()));
+        match programs.or(idle).or(file.java.jdks.as_ref().map(|homes| ("jdks", homes.span()))) {
             Some((key, span)) => {
                 let problem = format!("`{key}` is for config.toml in idegate's home alone");
                 Err(mistake(path, text, span.start, &problem))

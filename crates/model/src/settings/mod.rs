@@ -28,6 +28,8 @@ pub struct Settings {
     /// The user's changes to rows of the program table, by row name.
     pub programs: BTreeMap<String, ProgramSettings>,
     pub idle: IdleSettings,
+    /// The homes of JDKs that the user names, the default first.
+    pub jdks: Vec<PathBuf>,
     roots: Vec<RootSettings>,
     outside_roots: RootSettings,
 }
@@ -49,6 +51,13 @@ pub struct RootSettings {
     pub excludes: Vec<String>,
     exclude_globs: GlobSet,
     pub build: BuildSettings,
+    pub java: JavaSettings,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct JavaSettings {
+    /// Whether the build tool may be asked to fetch a library's sources jar.
+    pub download_sources: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -94,6 +103,13 @@ impl Settings {
                 workspace: seconds(idle.workspace_seconds, 30 * 60),
                 gateway: seconds(idle.gateway_seconds, 30),
             },
+            jdks: user
+                .java
+                .jdks
+                .iter()
+                .flat_map(|homes| homes.get_ref())
+                .map(|home| paths::from_text(home))
+                .collect(),
             outside_roots: RootSettings {
                 encoding: files().find_map(|file| file.encoding).map(|name| name.0),
                 ..RootSettings::default()
@@ -126,6 +142,10 @@ impl RootSettings {
             encoding: pick(&own.encoding, &user.encoding).map(|name| name.0),
             exclude_globs: GlobSet::new(globs).map_err(crate::Error::internal)?,
             excludes: excludes.iter().map(|exclude| exclude.pattern.clone()).collect(),
+            java: JavaSettings {
+                download_sources: pick(&own.java.download_sources, &user.java.download_sources)
+                    .unwrap_or(true),
+            },
             build: BuildSettings {
                 directory: pick(&own_build.directory, &user_build.directory)
                     .map(|directory| paths::resolve(&root.join(paths::from_text(&directory)))),
