@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use idegate_testkit::{clients, node, tools};
+use idegate_testkit::{clients, java, node, tools};
 
 use crate::shell::{cargo, run, sandbox, succeeds};
 
@@ -20,16 +20,29 @@ const DEBIAN_PACKAGES: &[(&str, &str)] = &[
     ("procps", "/bin/kill"),
     ("iproute2", "/bin/ip"),
     ("googletest", "/usr/src/googletest/CMakeLists.txt"),
+    ("openjdk-17-jdk-headless", "/usr/share/doc/openjdk-17-jdk-headless"),
+    ("maven", "/usr/bin/mvn"),
 ];
 
 pub fn for_tests(binary: &Path) -> Result<()> {
     debian_packages(DEBIAN_PACKAGES)?;
     languages(binary)?;
+    java(binary)?;
     mcp_clients()
 }
 
 pub fn languages(binary: &Path) -> Result<()> {
     run(&mut sandbox(binary).command(&["install", "cpp"]))
+}
+
+/// What `testkit::java` needs besides Debian's JDK and Maven.
+pub fn java(binary: &Path) -> Result<()> {
+    run(&mut sandbox(binary).command(&["install", "java"]))?;
+    if java::system_jdk(25).is_none() {
+        conda_environment("test-jdk25", &["openjdk=25"])?;
+    }
+    java::download_libraries();
+    Ok(())
 }
 
 pub fn rust_components() -> Result<()> {

@@ -4,6 +4,7 @@
 
 mod client;
 mod http;
+pub mod java;
 mod sandbox;
 
 use std::path::{Path, PathBuf};
@@ -36,17 +37,8 @@ pub fn node() -> PathBuf {
 }
 
 pub fn resident_bytes(pid: u32) -> u64 {
-    memory_bytes(pid, "Rss:")
-}
-
-/// The memory that is this process's alone, without the code that all of ours share.
-pub fn private_bytes(pid: u32) -> u64 {
-    memory_bytes(pid, "Anonymous:")
-}
-
-fn memory_bytes(pid: u32, field: &str) -> u64 {
     let totals = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).unwrap_or_default();
-    let kilobytes = totals.lines().find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"));
+    let kilobytes = totals.lines().find_map(|line| line.strip_prefix("Rss:")?.strip_suffix("kB"));
     kilobytes.map_or(0, |text| text.trim().parse::<u64>().unwrap() * 1024)
 }
 
