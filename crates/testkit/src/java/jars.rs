@@ -63,7 +63,9 @@ pub fn write_zip(path: &Path, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) {
         let (sum, size) = (crc32(content).to_le_bytes(), long(content.len()));
         let header =
             [VERSION_UTF8_STORED_1980, &sum, &size, &size, &short(name.len()), &[0; 2]].concat();
-        directory.extend([&b"PK\x01\x02\x14\0"[..], &header, &[0; 10], &long(body.len()), name].concat());
+        directory.extend(
+            [&b"PK\x01\x02\x14\0"[..], &header, &[0; 10], &long(body.len()), name].concat(),
+        );
         body.extend([&b"PK\x03\x04"[..], &header, name, content].concat());
     }
     let (count, size, start) = (short(files.len()), long(directory.len()), long(body.len()));

@@ -19,7 +19,9 @@ use crate::tools;
 pub fn jdk(feature: u32) -> PathBuf {
     let home = match feature {
         21 => Some(tools().join("java/lib/jvm")),
-        _ => system_jdk(feature).or_else(|| Some(tools().join(format!("test-jdk{feature}/lib/jvm")))),
+        _ => {
+            system_jdk(feature).or_else(|| Some(tools().join(format!("test-jdk{feature}/lib/jvm"))))
+        }
     };
     let home = home.and_then(|home| home.canonicalize().ok());
     home.unwrap_or_else(|| panic!("JDK {feature} is missing; `cargo xtask test` installs it"))
@@ -30,7 +32,9 @@ pub fn system_jdk(feature: u32) -> Option<PathBuf> {
     let names = [format!("java-{feature}-openjdk-"), format!("temurin-{feature}-jdk-")];
     let homes = Path::new("/usr/lib/jvm").read_dir().ok()?.flatten();
     homes
-        .filter(|home| names.iter().any(|name| home.file_name().to_string_lossy().starts_with(name)))
+        .filter(|home| {
+            names.iter().any(|name| home.file_name().to_string_lossy().starts_with(name))
+        })
         .map(|home| home.path())
         .find(|home| home.join("bin/javac").exists())
 }

@@ -44,7 +44,8 @@ impl Pom {
     }
 
     pub fn dependency_with(mut self, coordinates: &str, xml: &str) -> Self {
-        self.dependencies += &format!("    <dependency>{}{xml}</dependency>\n", elements(coordinates));
+        self.dependencies +=
+            &format!("    <dependency>{}{xml}</dependency>\n", elements(coordinates));
         self
     }
 
@@ -68,7 +69,8 @@ impl fmt::Display for Pom {
         writeln!(out, "  </properties>\n  <dependencies>\n{}  </dependencies>", self.dependencies)?;
         writeln!(out, "  <build><pluginManagement><plugins>")?;
         for (name, version) in PLUGINS {
-            let plugin = elements(&format!("org.apache.maven.plugins:maven-{name}-plugin:{version}"));
+            let plugin =
+                elements(&format!("org.apache.maven.plugins:maven-{name}-plugin:{version}"));
             writeln!(out, "    <plugin>{plugin}</plugin>")?;
         }
         writeln!(out, "  </plugins></pluginManagement></build>\n</project>")
@@ -76,6 +78,7 @@ impl fmt::Display for Pom {
 }
 
 fn elements(coordinates: &str) -> String {
-    let parts = ["groupId", "artifactId", "version", "classifier"].iter().zip(coordinates.split(':'));
+    let parts =
+        ["groupId", "artifactId", "version", "classifier"].iter().zip(coordinates.split(':'));
     parts.map(|(tag, value)| format!("<{tag}>{value}</{tag}>")).collect()
 }
