@@ -139,7 +139,7 @@ impl Gateway {
         logged: &mut Logged<'_>,
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Rendered> {
-        let (mut route, caveat) = self.route(caller, &arguments)?;
+        let (mut route, caveat) = self.route(caller, &arguments, self.catalogue.answers_anywhere.contains(&tool.name))?;
         let mut run = ToolRun {
             tool: tool.name.into(),
             arguments,
@@ -184,6 +184,7 @@ impl Gateway {
         &self,
         caller: &Caller,
         arguments: &Arguments,
+        answers_anywhere: bool,
     ) -> Result<(Route, Option<String>)> {
         let files = arguments.text("file").into_iter().chain(arguments.list("files"));
         let (absolute, relative): (Vec<_>, Vec<_>) =
@@ -198,6 +199,7 @@ impl Gateway {
             binding: caller.session.as_ref().and_then(|session| session.lock().binding.clone()),
             files: absolute.iter().map(|file| paths::resolve(file)).collect(),
             own: caller.own.clone(),
+            answers_anywhere,
         };
         self.workspaces.with_world(|world| {
             let route = world.route(&query)?;
@@ -241,6 +243,11 @@ fn caveat(world: &World<'_>, query: &Query, route: &Route) -> Result<Option<Stri
                 )
             }));
         }
+        (_, Step::Focus) => {
+            let window = route.to.name();
+            return Ok(Some(format!("Answered from the window that last had the focus, {window}.")));
+        }
+        (_, Step::NothingOpen) => return Ok(Some(nothing_open(world.remembered))),
         _ => query.header.as_ref(),
     };
     let Some(missing) = named.filter(|path| !path.exists()) else { return Ok(None) };
@@ -250,6 +257,18 @@ fn caveat(world: &World<'_>, query: &Query, route: &Route) -> Result<Option<Stri
         if missing.starts_with(root) { existing_folder(root).map(drop) } else { Ok(()) }
     })?;
     Ok(Some(format!("{} does not exist; answered from {}.", missing.display(), route.to.name())))
+}
+
+fn nothing_open(remembered: &[Vec<PathBuf>]) -> String {
+    const SHOWN: usize = 5;
+    let mut hint = "No workspace is open, so this is from the default JDK alone. For a project and \
+        its dependencies, call open_workspace with its folder".to_owned();
+    let roots = remembered.iter().rev().flatten().filter(|root| root.is_dir()).take(SHOWN);
+    let roots: Vec<_> = roots.map(|root| root.to_string_lossy()).collect();
+    if !roots.is_empty() {
+        hint += &format!(", or pass as `workspace` one opened before: {}", roots.join(", "));
+    }
+    hint + "."
 }
 
 /// What to tell a caller whose call didn't itself say where it should go.
@@ -267,7 +286,7 @@ fn route_hint(caller: &Caller, route: &Route, pid: u32) -> Option<String> {
         Step::Own | Step::OnlyInstance => {}
         // The agent needs to hear of a restart even when a file, not the session, led here.
         Step::File if last_is_here && session.last_route.is_some() => {}
-        Step::Argument | Step::Header | Step::File => return None,
+        Step::Argument | Step::Header | Step::File | Step::Focus | Step::NothingOpen => return None,
     }
     match session.last_route.replace((route.to.roots.clone(), pid)) {
         None => (route.step == Step::OnlyInstance).then(only),

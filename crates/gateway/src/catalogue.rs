@@ -10,11 +10,13 @@ use crate::instance_tools;
 pub struct Catalogue {
     pub tools: Vec<ToolSpec>,
     pub instructions: &'static str,
+    /// The tools that only read, and have something to say without a project.
+    pub answers_anywhere: &'static [&'static str],
 }
 
 impl Catalogue {
-    pub fn new(host_tools: impl Iterator<Item = ToolSpec>, instructions: &'static str) -> Self {
-        Self { tools: instance_tools::SPECS.into_iter().chain(host_tools).collect(), instructions }
+    pub fn new(host_tools: impl Iterator<Item = ToolSpec>, instructions: &'static str, answers_anywhere: &'static [&'static str]) -> Self {
+        Self { tools: instance_tools::SPECS.into_iter().chain(host_tools).collect(), instructions, answers_anywhere }
     }
 
     pub fn find(&self, name: &str) -> Result<&ToolSpec> {

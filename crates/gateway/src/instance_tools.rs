@@ -97,7 +97,7 @@ impl Gateway {
         let instance =
             host.report().await.map_or_else(|| host.instance.clone(), |report| report.instance);
         let mut reply = Reply::json(&instance)?.render(None);
-        match self.route(caller, &Arguments::default()) {
+        match self.route(caller, &Arguments::default(), false) {
             Ok((usual, _)) if usual.to.roots == seat.roots => {}
             Ok((usual, _)) => reply.add_hint(&format!(
                 "Calls still go to {}, unless they pass this folder as `workspace`.",

@@ -149,7 +149,7 @@ impl Gateway {
 
     pub(crate) async fn reports(&self) -> Vec<Report> {
         let hosts: Vec<_> =
-            self.workspaces.seats().iter().filter_map(|seat| seat.live_host()).collect();
+            self.workspaces.instances().filter_map(|seat| seat.live_host()).collect();
         let reports = hosts.iter().map(async |host| {
             let registered = || Report { instance: host.instance.clone(), ..Report::default() };
             host.report().await.or_else(|| (!host.link.is_closed()).then(registered))
@@ -190,7 +190,9 @@ impl Gateway {
                 if attended.contains(&seat.roots) {
                     seat.touch();
                 }
-                if let Some(reason) = reason_to_close(seat, idle.workspace).await {
+                // One with no roots holds nothing that isn't had again in a moment.
+                let limit = if seat.roots.is_empty() { idle.gateway } else { idle.workspace };
+                if let Some(reason) = reason_to_close(seat, limit).await {
                     log::info!("closing {}: {reason}", seat.candidate().name());
                     self.workspaces.dismiss(seat).await;
                 }
@@ -205,7 +207,7 @@ impl Gateway {
 }
 
 async fn reason_to_close(seat: &Seat, limit: Duration) -> Option<&'static str> {
-    if !seat.roots.iter().any(|root| root.exists()) {
+    if !seat.roots.is_empty() && !seat.roots.iter().any(|root| root.exists()) {
         return Some("it no longer exists");
     }
     let is_idle = || seat.idle_time().is_some_and(|idle| idle >= limit.max(HOUSEKEEPING_INTERVAL));

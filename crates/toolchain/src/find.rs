@@ -14,8 +14,8 @@ use idegate_system::files::Stamp;
 use idegate_system::home::Home;
 use idegate_system::{paths, process, text};
 
-use crate::table::{PROGRAMS, Row};
-use crate::{jdks, places, version};
+use crate::table::{Form, PROGRAMS, Row};
+use crate::{jdks, on_jvm, places, version};
 
 /// Generous, for a first start from a cold disk on a busy machine.
 const VERSION_PATIENCE: Duration = Duration::from_secs(30);
@@ -29,6 +29,11 @@ pub struct Finder {
 
 /// A version, or why the program won't do, as the rest of a sentence that begins with its path.
 type Verdict = Result<String, String>;
+
+/// With its own arguments too, the user's command may be a launcher such as `sh`.
+fn may_be_launcher(own: &ProgramSettings) -> bool {
+    own.command.is_some() && own.arguments.is_some()
+}
 
 impl Finder {
     pub fn new(home: &Home) -> Self {
@@ -91,32 +96,21 @@ impl Finder {
         path: &Path,
     ) -> Result<Verdict> {
         let Some(stamp) = Stamp::of(path) else { return Ok(Err("does not exist".into())) };
-        let output = match self.versions.get(path, stamp) {
-            Some(output) => output,
-            None => {
-                let mut command = process::command(path, &call.environment);
-                command.args(row.version_arguments);
-                let run = tokio::time::timeout(VERSION_PATIENCE, process::output(command));
-                let output = match call.wait_for(&format!("{} to start", row.name), run).await? {
-                    Ok(Ok(output)) => output,
-                    Ok(Err(error)) => return Ok(Err(format!("does not start ({error})"))),
-                    Err(_) => return Ok(Err("hangs when asked for its version".into())),
-                };
-                let printed = [output.stdout, output.stderr].join(&b'\n');
-                let printed = text::shorten(String::from_utf8_lossy(&printed).trim(), 400);
-                // With its own arguments too, the command may be a launcher such as `sh`.
-                let may_be_launcher = own.command.is_some() && own.arguments.is_some();
-                if output.status.success() {
-                    self.versions.set(path, stamp, &printed);
-                } else if !may_be_launcher {
-                    let reason = printed.lines().next().map(|line| format!(": {line}"));
-                    let reason = reason.unwrap_or_default();
-                    return Ok(Err(format!("does not run ({}{reason})", output.status)));
-                }
-                printed
-            }
+        let of_jar = |stem| on_jvm::versioned_jar(path, stem).map(|(_, version)| version);
+        let known = match row.form {
+            Form::Jar => return Ok(Ok(self.pinned_version(row, path))),
+            Form::Jdtls => of_jar("plugins/org.eclipse.jdt.ls.core_"),
+            Form::JvmScript(stem) if self.versions.is_kept() => of_jar(stem),
+            Form::JvmScript(_) | Form::Executable => None,
         };
-        Ok(match version::parse(&output, row.version_label) {
+        let found = match known {
+            None if row.form != Form::Jdtls => match self.ask(call, row, own, path, stamp).await? {
+                Ok(printed) => version::parse(&printed, row.version_label),
+                Err(reason) => return Ok(Err(reason)),
+            },
+            known => known,
+        };
+        Ok(match found {
             Some(found) if version::numbers(&found).as_slice() < row.oldest_version => {
                 let oldest = version::spell(row.oldest_version);
                 Err(format!("is version {found}, and {oldest} or later is needed"))
@@ -125,6 +119,71 @@ impl Finder {
             None if own.command.is_some() => Ok(UNKNOWN_VERSION.into()),
             None => Err("does not say which version it is".into()),
         })
+    }
+
+    /// A jar that `install` fetched is the one that its bundle names.
+    fn pinned_version(&self, row: &Row, jar: &Path) -> String {
+        let is_installed = paths::resolve(jar).starts_with(paths::resolve(&self.home.tools));
+        let package = row.bundle().and_then(|bundle| bundle.packages.first());
+        let pin = package.and_then(|package| package.rsplit(':').next());
+        pin.filter(|_| is_installed).unwrap_or(UNKNOWN_VERSION).into()
+    }
+
+    /// What the program prints when asked for its version, or why it doesn't.
+    async fn ask(
+        &self,
+        call: &Call,
+        row: &Row,
+        own: &ProgramSettings,
+        path: &Path,
+        stamp: Stamp,
+    ) -> Result<Result<String, String>> {
+        if let Some(printed) = self.versions.get(path, stamp) {
+            return Ok(Ok(printed));
+        }
+        let mut command = match row.form {
+            Form::JvmScript(_) => {
+                process::command(path, &jdks::with_java(&call.environment, &self.jdks(call)))
+            }
+            _ => process::command(path, &call.environment),
+        };
+        command.args(row.version_arguments);
+        let run = tokio::time::timeout(VERSION_PATIENCE, process::output(command));
+        let output = match call.wait_for(&format!("{} to start", row.name), run).await? {
+            Ok(Ok(output)) => output,
+            Ok(Err(error)) => return Ok(Err(format!("does not start ({error})"))),
+            Err(_) => return Ok(Err("hangs when asked for its version".into())),
+        };
+        let printed = [output.stdout, output.stderr].join(&b'\n');
+        let printed = text::shorten(String::from_utf8_lossy(&printed).trim(), 400);
+        if output.status.success() {
+            self.versions.set(path, stamp, &printed);
+        } else if !may_be_launcher(own) {
+            let reason = printed.lines().next().map(|line| format!(": {line}"));
+            return Ok(Err(format!("does not run ({}{})", output.status, reason.unwrap_or_default())));
+        }
+        Ok(Ok(printed))
+    }
+
+    /// How to start what was found at `path`.
+    fn program(
+        &self,
+        call: &Call,
+        row: &Row,
+        own: &ProgramSettings,
+        path: PathBuf,
+        version: String,
+    ) -> Result<Program, String> {
+        let usual = || row.arguments.iter().map(|&word| word.to_owned()).collect();
+        let mut arguments: Vec<String> = own.arguments.clone().unwrap_or_else(usual);
+        arguments.extend_from_slice(&own.extra_arguments);
+        let (path, arguments) = match row.form {
+            Form::Jdtls if !may_be_launcher(own) => {
+                on_jvm::jdtls_command(&path, &self.jdks(call), arguments)?
+            }
+            _ => (path, arguments),
+        };
+        Ok(Program { name: row.name.into(), path, arguments, version })
     }
 
     fn not_available(&self, row: &Row, own: &ProgramSettings, rejected: &[String]) -> Error {
@@ -155,13 +214,9 @@ impl Programs for Finder {
             if !tried.insert(paths::resolve(&path)) {
                 continue;
             }
-            match self.judge(call, row, &own, &path).await? {
-                Ok(version) => {
-                    let usual = || row.arguments.iter().map(|&word| word.to_owned()).collect();
-                    let mut arguments: Vec<String> = own.arguments.clone().unwrap_or_else(usual);
-                    arguments.extend_from_slice(&own.extra_arguments);
-                    return Ok(Program { name: name.into(), path, arguments, version });
-                }
+            let verdict = self.judge(call, row, &own, &path).await?;
+            match verdict.and_then(|version| self.program(call, row, &own, path.clone(), version)) {
+                Ok(program) => return Ok(program),
                 Err(reason) => rejected.push(format!("{} {reason}", path.display())),
             }
         }

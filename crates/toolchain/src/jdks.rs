@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use idegate_model::Call;
 use idegate_model::java::Jdk;
+use idegate_system::environment::Environment;
 use idegate_system::{executables, paths, text};
 
 use crate::{places, version};
@@ -48,7 +49,16 @@ pub(crate) fn all(call: &Call, tools: &Path) -> Vec<Jdk> {
     found
 }
 
-pub(crate) fn at(home: &Path) -> Option<Jdk> {
+/// `environment`, in which a launcher script finds a Java even with a bare `PATH`.
+pub(crate) fn with_java(environment: &Environment, jdks: &[Jdk]) -> Environment {
+    let mut environment = environment.clone();
+    if let Some(jdk) = jdks.first() {
+        environment.set("JAVA_HOME", jdk.home.display().to_string());
+    }
+    environment
+}
+
+fn at(home: &Path) -> Option<Jdk> {
     let mut home = paths::resolve(home);
     // Java 8 keeps its runtime in a folder inside the JDK.
     if home.ends_with("jre") && home.with_file_name("bin").is_dir() {

@@ -5,6 +5,7 @@ pub mod doctor;
 mod find;
 pub mod install;
 mod jdks;
+mod on_jvm;
 mod places;
 mod system_packages;
 pub mod table;

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use idegate_system::environment::Environment;
-use idegate_system::executables;
 
-use crate::table::Row;
+use crate::table::{Form, Row};
 use crate::version;
 
 /// The executables named `command` among the installed tools, on `PATH` and in the usual places.
@@ -18,9 +17,13 @@ pub(crate) fn candidates<'a>(
 ) -> impl Iterator<Item = PathBuf> + Send + 'a {
     let usual: Vec<_> = row.usual_places.iter().map(|place| in_full(place, environment)).collect();
     let usual = usual.into_iter().flatten().flat_map(|place| with_any_version(&place));
-    let folders = [tools.join(row.bundle).join("bin")].into_iter();
-    let folders = folders.chain(environment.search_path()).chain(usual);
-    folders.filter_map(move |folder| executables::in_folder(&folder, command))
+    let installed = Some(row.folder_in(&tools.join(row.bundle)));
+    let (first, last) = match row.form {
+        Form::JvmScript(_) => (None, installed),
+        _ => (installed, None),
+    };
+    let folders = first.into_iter().chain(environment.search_path()).chain(usual).chain(last);
+    folders.filter_map(move |folder| row.file_in(&folder, command))
 }
 
 /// The folders that a usual place stands for.

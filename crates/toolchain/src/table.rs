@@ -1,16 +1,33 @@
 //! The program table, and the bundles that `install` makes.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use idegate_model::{Error, Language, Result};
+use idegate_system::executables;
 
 /// What a program speaks on its standard streams, which is how `doctor` greets it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     LanguageServer,
     DebugAdapter,
-    /// Needed where the project has a file of this name. With none, it is only a help.
-    BuildTool(Option<&'static str>),
+    /// Needed where the project has a file of one of these names, and no wrapper for it.
+    BuildTool(&'static [&'static str]),
+    /// Makes answers better, and nothing needs it.
+    Aid,
+}
+
+/// What kind of file a program is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Executable,
+    /// The launcher of a build tool, with the start of the path of a jar that bears its version.
+    /// The user's own comes before an installed one, since its folder holds their mirrors.
+    JvmScript(&'static str),
+    /// Found by its launcher, and run without it.
+    Jdtls,
+    /// `NAME.jar`, which its user runs on a JVM.
+    Jar,
 }
 
 #[derive(Debug)]
@@ -18,6 +35,7 @@ pub struct Row {
     /// Its key under `[programs]` in `config.toml`, and the name of its executable.
     pub name: &'static str,
     pub role: Role,
+    pub form: Form,
     pub arguments: &'static [&'static str],
     pub version_arguments: &'static [&'static str],
     /// What stands before the version, on its line. It tells the program from a launcher.
@@ -45,6 +63,7 @@ pub struct Bundle {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Registry {
     CondaForge,
+    MavenCentral,
 }
 
 const HOMEBREW: &[&str] = &["/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin"];
@@ -53,6 +72,7 @@ pub static PROGRAMS: &[Row] = &[
     Row {
         name: "clangd",
         role: Role::LanguageServer,
+        form: Form::Executable,
         // Without the limits clangd cuts its answers and doesn't say so.
         arguments: &[
             "--limit-results=0",
@@ -82,6 +102,7 @@ pub static PROGRAMS: &[Row] = &[
     Row {
         name: "gdb",
         role: Role::DebugAdapter,
+        form: Form::Executable,
         // The system's folder holds the printers for its libstdc++, which another gdb overlooks.
         arguments: &[
             "-q",
@@ -105,7 +126,8 @@ pub static PROGRAMS: &[Row] = &[
     },
     Row {
         name: "cmake",
-        role: Role::BuildTool(Some("CMakeLists.txt")),
+        role: Role::BuildTool(&["CMakeLists.txt"]),
+        form: Form::Executable,
         arguments: &[],
         version_arguments: &["--version"],
         version_label: "version",
@@ -117,7 +139,8 @@ pub static PROGRAMS: &[Row] = &[
     },
     Row {
         name: "meson",
-        role: Role::BuildTool(Some("meson.build")),
+        role: Role::BuildTool(&["meson.build"]),
+        form: Form::Executable,
         arguments: &[],
         version_arguments: &["--version"],
         version_label: "",
@@ -129,7 +152,8 @@ pub static PROGRAMS: &[Row] = &[
     },
     Row {
         name: "ninja",
-        role: Role::BuildTool(None),
+        role: Role::Aid,
+        form: Form::Executable,
         arguments: &[],
         version_arguments: &["--version"],
         version_label: "",
@@ -137,6 +161,94 @@ pub static PROGRAMS: &[Row] = &[
         usual_places: HOMEBREW,
         bundle: "cpp",
         system_packages: &[("apt-get", "ninja-build"), ("dnf", "ninja-build")],
+    },
+    Row {
+        name: "jdtls",
+        role: Role::LanguageServer,
+        form: Form::Jdtls,
+        arguments: &[
+            "-Declipse.application=org.eclipse.jdt.ls.core.id1",
+            "-Declipse.product=org.eclipse.jdt.ls.core.product",
+            "-Dosgi.bundles.defaultStartLevel=4",
+            "-Dosgi.checkConfiguration=true",
+            "-Dosgi.sharedConfiguration.area.readOnly=true",
+            "-Dosgi.configuration.cascaded=true",
+            "-Djava.import.generatesMetadataFilesAtProjectRoot=false",
+            "-Xmx2G",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "--add-modules=ALL-SYSTEM",
+            "--add-opens=java.base/java.util=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        ],
+        version_arguments: &[],
+        version_label: "",
+        oldest_version: &[1, 40],
+        usual_places: &[HOMEBREW[0], HOMEBREW[1], "~/.local/share/nvim/mason/packages/jdtls/bin"],
+        bundle: "java",
+        system_packages: &[],
+    },
+    Row {
+        name: "mvn",
+        role: Role::BuildTool(&["pom.xml"]),
+        form: Form::JvmScript("lib/maven-core-"),
+        arguments: &[],
+        version_arguments: &["--batch-mode", "--version"],
+        version_label: "Apache Maven",
+        oldest_version: &[3, 6],
+        usual_places: &[
+            "~/.sdkman/candidates/maven/current/bin",
+            HOMEBREW[0],
+            HOMEBREW[1],
+            "/usr/local/bin",
+            "/usr/share/maven/bin",
+            "/opt/maven/bin",
+            "/opt/apache-maven-*/bin",
+        ],
+        bundle: "java",
+        system_packages: &[
+            ("apt-get", "maven"),
+            ("brew", "maven"),
+            ("dnf", "maven"),
+            ("pacman", "maven"),
+            ("zypper", "maven"),
+            ("apk", "maven"),
+        ],
+    },
+    Row {
+        name: "gradle",
+        role: Role::BuildTool(&[
+            "build.gradle",
+            "build.gradle.kts",
+            "settings.gradle",
+            "settings.gradle.kts",
+        ]),
+        form: Form::JvmScript("lib/gradle-launcher-"),
+        arguments: &[],
+        version_arguments: &["--quiet", "--version"],
+        version_label: "Gradle",
+        oldest_version: &[6],
+        usual_places: &[
+            "~/.sdkman/candidates/gradle/current/bin",
+            HOMEBREW[0],
+            HOMEBREW[1],
+            "/usr/local/bin",
+            "/opt/gradle/gradle-*/bin",
+        ],
+        bundle: "java",
+        system_packages: &[],
+    },
+    Row {
+        name: "vineflower",
+        role: Role::Aid,
+        form: Form::Jar,
+        arguments: &[],
+        version_arguments: &[],
+        version_label: "",
+        oldest_version: &[1, 11],
+        usual_places: &["/usr/share/java"],
+        bundle: "vineflower",
+        system_packages: &[],
     },
 ];
 
@@ -153,11 +265,37 @@ pub static BUNDLES: &[Bundle] = &[Bundle {
         "meson=1.12.*",
         "ninja=1.13.*",
     ],
+},
+Bundle {
+    name: "java",
+    family: "java",
+    registry: Registry::CondaForge,
+    packages: &["jdtls=1.57.*", "openjdk=21.*", "maven=3.9.*", "gradle=9.3.*"],
+},
+// After `java`, whose Maven may have to fetch it.
+Bundle {
+    name: "vineflower",
+    family: "java",
+    registry: Registry::MavenCentral,
+    packages: &["org.vineflower:vineflower:1.12.0"],
 }];
 
 impl Row {
     pub fn named(name: &str) -> Option<&'static Self> {
         PROGRAMS.iter().find(|row| row.name == name)
+    }
+
+    /// The program's file in `folder`, under the name `command`.
+    pub(crate) fn file_in(&self, folder: &Path, command: &str) -> Option<PathBuf> {
+        match self.form {
+            Form::Jar => Some(folder.join(format!("{command}.jar"))).filter(|jar| jar.is_file()),
+            _ => executables::in_folder(folder, command),
+        }
+    }
+
+    /// Where it lies in the folder of its bundle.
+    pub(crate) fn folder_in(&self, bundle: &Path) -> PathBuf {
+        if self.form == Form::Jar { bundle.to_owned() } else { bundle.join("bin") }
     }
 
     pub fn bundle(&self) -> Option<&'static Bundle> {

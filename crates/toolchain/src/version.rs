@@ -44,6 +44,11 @@ impl Cache {
         Self { known: Mutex::new(read(&file)), file: Some(file) }
     }
 
+    /// Whether it outlives the process, as it doesn't for one who wants everything seen to run.
+    pub fn is_kept(&self) -> bool {
+        self.file.is_some()
+    }
+
     pub fn get(&self, program: &Path, stamp: Stamp) -> Option<String> {
         let known = self.known.lock();
         known.get(program).filter(|(then, _)| *then == stamp).map(|(_, output)| output.clone())

@@ -62,6 +62,8 @@ pub struct Query {
     pub binding: Option<Binding>,
     pub files: Vec<PathBuf>,
     pub own: Option<OwnWorkspace>,
+    /// The tool only reads, and has something to say without a project.
+    pub answers_anywhere: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +74,9 @@ pub enum Step {
     File,
     Own,
     OnlyInstance,
+    Focus,
+    /// To a host that has no roots.
+    NothingOpen,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +92,10 @@ impl Candidate {
     }
 
     pub fn name(&self) -> String {
-        let roots: Vec<_> = self.roots.iter().map(|root| root.to_string_lossy()).collect();
+        let mut roots: Vec<_> = self.roots.iter().map(|root| root.to_string_lossy()).collect();
+        if roots.is_empty() {
+            roots.push("no folder".into());
+        }
         match self.pid {
             Some(pid) => format!("{} (pid {pid})", roots.join(" + ")),
             None => roots.join(" + "),
@@ -126,8 +134,15 @@ impl World<'_> {
         match (own?, self.instances) {
             (Some(own), _) => Ok((own, Step::Own)),
             (None, [only]) => Ok((only.clone(), Step::OnlyInstance)),
+            (None, []) if query.answers_anywhere => Ok((Candidate::default(), Step::NothingOpen)),
             (None, []) => Err(self.no_workspace("The call names no workspace.".into())),
-            (None, _) => Err(ambiguous("The call names no workspace.", self.instances.iter())),
+            (None, all) => {
+                let windows = all.iter().filter(|own| query.answers_anywhere && own.focus.is_some());
+                let focused = windows.max_by_key(|window| window.focus);
+                focused
+                    .map(|window| (window.clone(), Step::Focus))
+                    .ok_or_else(|| ambiguous("The call names no workspace.", all.iter()))
+            }
         }
     }
 

@@ -53,9 +53,13 @@ fn outcome(route: Result<Route>) -> String {
 /// `call` describes the call and its surroundings as `key=value` words.
 fn route(open: &str, call: &str) -> String {
     let (mut query, mut remembered, mut checkouts) = (Query::default(), Vec::new(), Vec::new());
-    for (key, value) in call.split_whitespace().map(|word| word.split_once('=').unwrap()) {
+    let mut instances = instances(open);
+    for (time, word) in call.split_whitespace().enumerate() {
+        let (key, value) = word.split_once('=').unwrap();
         match key {
             "path" => query.argument = Some(Selector::Path(value.into())),
+            "anywhere" => query.answers_anywhere = true,
+            "focus" => instances[value.parse::<usize>().unwrap() - 1].focus = Some(time as u64),
             "pid" => query.argument = Some(Selector::Pid(value.parse().unwrap())),
             "paths" => query.argument = Some(Selector::Roots(roots(value))),
             "header" => query.header = Some(value.into()),
@@ -72,7 +76,7 @@ fn route(open: &str, call: &str) -> String {
         }
     }
     let world =
-        World { instances: &instances(open), remembered: &remembered, disk: &Checkouts(checkouts) };
+        World { instances: &instances, remembered: &remembered, disk: &Checkouts(checkouts) };
     outcome(world.route(&query))
 }
 
@@ -96,6 +100,18 @@ fn the_first_step_that_applies_decides() {
         ("/a", "folder=/applications/chat", "1 by OnlyInstance"),
         ("/a /b", "", "AmbiguousWorkspace"),
         ("", "", "NoWorkspace"),
+    ]);
+}
+
+#[test]
+fn a_tool_that_answers_anywhere_takes_the_focused_window_or_nothing() {
+    check(&[
+        ("", "anywhere=1", "open no folder by NothingOpen"),
+        ("", "anywhere=1 path=/x", "NoWorkspace"),
+        ("/a", "anywhere=1", "1 by OnlyInstance"),
+        ("/a /b", "anywhere=1", "AmbiguousWorkspace"),
+        ("/a /b /c", "anywhere=1 focus=1 focus=2", "2 by Focus"),
+        ("/a /b", "focus=2", "AmbiguousWorkspace"),
     ]);
 }
 

@@ -66,8 +66,13 @@ impl Workspaces {
         self.seats.lock().clone().unwrap_or_default()
     }
 
+    /// The seats that clients know of. The host that answers with nothing open is no instance.
+    pub fn instances(&self) -> impl Iterator<Item = Arc<Seat>> {
+        self.seats().into_iter().filter(|seat| !seat.roots.is_empty())
+    }
+
     pub fn with_world<T>(&self, decide: impl FnOnce(&World<'_>) -> T) -> T {
-        let instances: Vec<Candidate> = self.seats().iter().map(|seat| seat.candidate()).collect();
+        let instances: Vec<Candidate> = self.instances().map(|seat| seat.candidate()).collect();
         decide(&World {
             instances: &instances,
             remembered: self.remembered.lock().all(),
@@ -90,7 +95,9 @@ impl Workspaces {
             memory::HostRecord { roots: roots.to_vec(), kept_open: false, pid: None },
         );
         seats.push(Arc::clone(&seat));
-        self.remembered.lock().add(roots);
+        if !roots.is_empty() {
+ self.remembered.lock().add(roots);
+}
         Ok(seat)
     }
 

@@ -20,7 +20,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 /// Install a language's server, debugger and build tools for this user
 #[derive(Debug, clap::Args)]
 pub struct Install {
-    /// Such as cpp
+    /// Such as cpp or java
     #[arg(value_name = "LANGUAGE", required = true)]
     languages: Vec<String>,
     /// Install again, even if it seems to be installed

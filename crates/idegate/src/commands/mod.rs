@@ -77,7 +77,7 @@ pub fn complain(text: &str) {
 }
 
 fn catalogue() -> Catalogue {
-    Catalogue::new(idegate_tools::catalogue().map(|tool| tool.spec), idegate_tools::INSTRUCTIONS)
+    Catalogue::new(idegate_tools::catalogue().map(|tool| tool.spec), idegate_tools::INSTRUCTIONS, idegate_tools::ANSWER_ANYWHERE)
 }
 
 fn resolve(path: &Path) -> Result<PathBuf> {

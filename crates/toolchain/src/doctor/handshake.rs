@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::time::timeout;
 
-use crate::table::Role;
+use crate::table::{Form, Role, Row};
 
 pub const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_COMPLAINT_BYTES: u64 = 16 << 10;
@@ -19,11 +19,12 @@ const MAX_COMPLAINT_BYTES: u64 = 16 << 10;
 /// What was seen to work, or what went wrong.
 pub async fn greet(
     program: &Program,
-    role: Role,
+    row: &Row,
     environment: &Environment,
 ) -> Result<String, String> {
-    let (protocol, request) = match role {
-        Role::BuildTool(_) => return Ok("runs".into()),
+    let (protocol, request) = match row.role {
+        Role::Aid if row.form == Form::Jar => return Ok("is there".into()),
+        Role::BuildTool(_) | Role::Aid => return Ok("runs".into()),
         Role::LanguageServer => {
             let parameters = json!({"processId": null, "rootUri": null, "capabilities": {}});
             (
@@ -40,7 +41,16 @@ pub async fn greet(
         }
     };
     let mut command = process::command(&program.path, environment);
-    command.args(&program.arguments).current_dir(std::env::temp_dir());
+    let scratch = tempfile::tempdir().map_err(|error| format!("has no folder to run in: {error}"))?;
+    // jdtls would look up Gradle's releases.
+    if row.form == Form::Jdtls {
+        command.arg(format!("-Djdk.net.hosts.file={}", scratch.path().join("hosts").display()));
+    }
+    command.args(&program.arguments).current_dir(scratch.path());
+    if row.form == Form::Jdtls {
+        command.arg("-configuration").arg(scratch.path().join("configuration"));
+        command.arg("-data").arg(scratch.path().join("data"));
+    }
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child =
         OwnedChild::spawn(command).map_err(|error| format!("does not start: {error}"))?;

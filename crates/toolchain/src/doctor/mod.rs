@@ -2,6 +2,7 @@
 
 mod cpp;
 mod handshake;
+mod java;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -56,7 +57,10 @@ struct Survey {
     languages: BTreeSet<&'static str>,
     /// The languages that have more than headers.
     compiled: BTreeSet<&'static str>,
-    build_files: BTreeSet<&'static str>,
+    /// The build tools that have a build file here.
+    build_tools: BTreeSet<&'static str>,
+    /// Those that the project brings itself, as `mvnw` does Maven.
+    wrapped: BTreeSet<&'static str>,
 }
 
 struct Doctor<'a> {
@@ -111,10 +115,15 @@ impl Doctor<'_> {
             checks.extend(self.best_of(choices).await);
         }
         for row in PROGRAMS.iter().filter(|row| row.family() == family) {
-            if let Role::BuildTool(file) = row.role {
-                let required = file.is_some_and(|file| self.survey.build_files.contains(file));
-                checks.push(Check { required, ..self.program(row).await });
-            }
+            let required = match row.role {
+                Role::BuildTool(_) => self.survey.needs(row),
+                Role::Aid => false,
+                Role::LanguageServer | Role::DebugAdapter => continue,
+            };
+            checks.push(Check { required, ..self.program(row).await });
+        }
+        if family == idegate_model::language::JAVA.family {
+            checks.push(java::jdk(self));
         }
         if family == idegate_model::language::CPP.family {
             checks.extend(cpp::checks(self).await);
@@ -139,7 +148,7 @@ impl Doctor<'_> {
             Ok(program) => program,
             Err(error) => return Check::from_error(row.name, &error),
         };
-        let check = match handshake::greet(&program, row.role, &self.call.environment).await {
+        let check = match handshake::greet(&program, row, &self.call.environment).await {
             Ok(detail) => Check::passed(row.name, detail),
             Err(problem) => Check::failed(row.name, problem, self.remedy(row, &program)),
         };
@@ -191,11 +200,17 @@ impl Survey {
                 survey.languages.insert(language.id);
                 survey.compiled.extend((!language.is_header(entry.path())).then_some(language.id));
             }
-            survey.build_files.extend(PROGRAMS.iter().filter_map(|row| match row.role {
-                Role::BuildTool(file) => file.filter(|file| entry.file_name() == *file),
-                _ => None,
-            }));
+            let name = entry.file_name().to_string_lossy();
+            for row in PROGRAMS {
+                let Role::BuildTool(files) = row.role else { continue };
+                survey.build_tools.extend(files.contains(&&*name).then_some(row.name));
+                survey.wrapped.extend((name.strip_suffix('w') == Some(row.name)).then_some(row.name));
+            }
         }
         survey
+    }
+
+    fn needs(&self, row: &Row) -> bool {
+        self.build_tools.contains(row.name) && !self.wrapped.contains(row.name)
     }
 }

@@ -1,6 +1,7 @@
 //! Installing a bundle for this user.
 
 mod conda;
+mod maven;
 mod store;
 
 use std::collections::VecDeque;
@@ -11,7 +12,7 @@ use std::process::Stdio;
 use idegate_model::programs::{Program, Programs};
 use idegate_model::settings::ProgramSettings;
 use idegate_model::{Call, Code, Error, Result};
-use idegate_system::executables;
+use idegate_system::environment::Environment;
 use idegate_system::home::Home;
 use idegate_system::process::OwnedChild;
 use parking_lot::Mutex;
@@ -32,6 +33,43 @@ pub enum Outcome {
     FoundElsewhere,
 }
 
+/// The program that fetches from a registry.
+enum Client {
+    Conda(conda::Client),
+    Maven(maven::Client),
+}
+
+impl Client {
+    async fn find(finder: &Finder, call: &Call, registry: Registry) -> Option<Self> {
+        match registry {
+            Registry::CondaForge => conda::Client::find(&call.environment).map(Self::Conda),
+            Registry::MavenCentral => maven::Client::find(finder, call).await.map(Self::Maven),
+        }
+    }
+
+    fn missing(registry: Registry) -> &'static str {
+        match registry {
+            Registry::CondaForge => conda::NO_CLIENT,
+            Registry::MavenCentral => maven::NO_CLIENT,
+        }
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::Conda(client) => client.name(),
+            Self::Maven(_) => "Maven",
+        }
+    }
+
+    /// What makes `folder` hold the bundle.
+    fn commands(&self, folder: &Path, bundle: &Bundle, environment: &Environment) -> Vec<Command> {
+        match self {
+            Self::Conda(client) => vec![client.command(folder, bundle, environment)],
+            Self::Maven(client) => client.commands(folder, bundle),
+        }
+    }
+}
+
 /// Safe to repeat, to interrupt and to run twice at once. Progress goes to `call`.
 pub async fn install(
     home: &Home,
@@ -48,10 +86,9 @@ pub async fn install(
     if let Some(programs) = installed().await {
         return Ok((Outcome::AlreadyInstalled, programs));
     }
-    let client = match bundle.registry {
-        Registry::CondaForge => conda::Client::find(&call.environment),
+    let Some(client) = Client::find(&finder, call, bundle.registry).await else {
+        return without_client(&finder, call, bundle).await;
     };
-    let Some(client) = client else { return without_client(&finder, call, bundle).await };
     let unwritable = |error: io::Error| {
         let message = format!("{} can't be written: {error}.", home.tools.display());
         Error::new(Code::ToolNotAvailable, message).hint("Set IDEGATE_TOOLS to a folder that can.")
@@ -64,7 +101,9 @@ pub async fn install(
     store.remove_unused();
     let made = async {
         call.report(format!("Installing {} with {}", bundle.packages.join(" "), client.name()));
-        run(call, client.name(), client.command(&folder, bundle, &call.environment)).await?;
+        for command in client.commands(&folder, bundle, &call.environment) {
+            run(call, client.name(), command).await?;
+        }
         call.report("Checking that the programs run");
         let programs = verify(&finder, call, bundle, &folder).await?;
         store.switch_to(&folder).map_err(unwritable)?;
@@ -94,8 +133,8 @@ async fn verify(
     folder: &Path,
 ) -> Result<Vec<Program>> {
     let check = async |row: &'static Row| {
-        let bin = folder.join("bin");
-        let path: PathBuf = executables::in_folder(&bin, row.name).unwrap_or(bin.join(row.name));
+        let own = row.folder_in(folder);
+        let path: PathBuf = row.file_in(&own, row.name).unwrap_or(own.join(row.name));
         match finder.judge(call, row, &ProgramSettings::default(), &path).await? {
             Ok(version) => {
                 Ok(Program { name: row.name.into(), path, arguments: Vec::new(), version })
@@ -127,7 +166,7 @@ async fn without_client(
     if missing.is_empty() {
         return Ok((Outcome::FoundElsewhere, found));
     }
-    let message = format!("{}\n{}", reasons.join("\n"), conda::NO_CLIENT);
+    let message = format!("{}\n{}", reasons.join("\n"), Client::missing(bundle.registry));
     let hint =
         format!("Install one of them and run this again, or {}.", by_other_means(call, &missing));
     Err(Error::new(Code::ToolNotAvailable, message).hint(hint))

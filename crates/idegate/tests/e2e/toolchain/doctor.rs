@@ -60,3 +60,18 @@ fn each_problem_comes_with_what_mends_it() {
     assert!(says(check(&report, "C++ compiler"), "fix", "apt-get install g++"), "{report}");
     assert_eq!(check(&report, "ninja")["required"], false);
 }
+
+#[test]
+fn the_java_tools_pass_with_a_bare_path() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("PATH", "/usr/bin:/bin").set("JAVA_HOME", "");
+    let files = [("src/A.java", ""), ("pom.xml", ""), ("b/build.gradle", ""), ("b/gradlew", "")];
+    let (code, report) = doctor(&sandbox, &sandbox.project("p", &files));
+    assert_eq!(code, 0, "{report}");
+    assert_eq!(check(&report, "jdtls")["detail"], "answers LSP");
+    for (name, required) in [("mvn", true), ("gradle", false), ("vineflower", false), ("JDK", true)] {
+        let found = check(&report, name);
+        assert_eq!((&found["ok"], &found["required"]), (&true.into(), &required.into()), "{found}");
+    }
+    assert_eq!(sandbox.processes(), []);
+}

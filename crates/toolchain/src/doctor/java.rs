@@ -1,0 +1,23 @@
+//! What Java needs beyond its programs: a JDK.
+
+use idegate_model::programs::Programs;
+
+use super::{Check, Doctor};
+
+pub fn jdk(doctor: &Doctor<'_>) -> Check {
+    let jdks = doctor.finder.jdks(&doctor.call);
+    let Some((default, others)) = jdks.split_first() else {
+        let fix = "Set JAVA_HOME, or run `idegate install java`.".into();
+        return Check::failed("JDK", "None was found.".into(), fix);
+    };
+    let mut detail = match default.home.join("lib/src.zip").is_file() || default.home.join("src.zip").is_file() {
+        true => "has its sources".to_owned(),
+        false => "has no src.zip, so its classes are decompiled".to_owned(),
+    };
+    if !others.is_empty() {
+        let versions: Vec<&str> = others.iter().map(|jdk| jdk.version.as_str()).collect();
+        detail += &format!("; also found: {}", versions.join(", "));
+    }
+    let (path, version) = (Some(default.home.clone()), Some(default.version.clone()));
+    Check { path, version, ..Check::passed("JDK", detail) }
+}
