@@ -139,7 +139,8 @@ impl Gateway {
         logged: &mut Logged<'_>,
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Rendered> {
-        let (mut route, caveat) = self.route(caller, &arguments, self.catalogue.answers_anywhere.contains(&tool.name))?;
+        let (mut route, caveat) =
+            self.route(caller, &arguments, self.catalogue.answers_anywhere.contains(&tool.name))?;
         let mut run = ToolRun {
             tool: tool.name.into(),
             arguments,
@@ -245,7 +246,9 @@ fn caveat(world: &World<'_>, query: &Query, route: &Route) -> Result<Option<Stri
         }
         (_, Step::Focus) => {
             let window = route.to.name();
-            return Ok(Some(format!("Answered from the window that last had the focus, {window}.")));
+            return Ok(Some(format!(
+                "Answered from the window that last had the focus, {window}."
+            )));
         }
         (_, Step::NothingOpen) => return Ok(Some(nothing_open(world.remembered))),
         _ => query.header.as_ref(),
@@ -261,8 +264,10 @@ fn caveat(world: &World<'_>, query: &Query, route: &Route) -> Result<Option<Stri
 
 fn nothing_open(remembered: &[Vec<PathBuf>]) -> String {
     const SHOWN: usize = 5;
-    let mut hint = "No workspace is open, so this is from the default JDK alone. For a project and \
-        its dependencies, call open_workspace with its folder".to_owned();
+    let mut hint =
+        "No workspace is open, so this is from the default JDK alone. For a project and \
+        its dependencies, call open_workspace with its folder"
+            .to_owned();
     let roots = remembered.iter().rev().flatten().filter(|root| root.is_dir()).take(SHOWN);
     let roots: Vec<_> = roots.map(|root| root.to_string_lossy()).collect();
     if !roots.is_empty() {
@@ -286,7 +291,9 @@ fn route_hint(caller: &Caller, route: &Route, pid: u32) -> Option<String> {
         Step::Own | Step::OnlyInstance => {}
         // The agent needs to hear of a restart even when a file, not the session, led here.
         Step::File if last_is_here && session.last_route.is_some() => {}
-        Step::Argument | Step::Header | Step::File | Step::Focus | Step::NothingOpen => return None,
+        Step::Argument | Step::Header | Step::File | Step::Focus | Step::NothingOpen => {
+            return None;
+        }
     }
     match session.last_route.replace((route.to.roots.clone(), pid)) {
         None => (route.step == Step::OnlyInstance).then(only),

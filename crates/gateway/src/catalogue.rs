@@ -15,8 +15,16 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn new(host_tools: impl Iterator<Item = ToolSpec>, instructions: &'static str, answers_anywhere: &'static [&'static str]) -> Self {
-        Self { tools: instance_tools::SPECS.into_iter().chain(host_tools).collect(), instructions, answers_anywhere }
+    pub fn new(
+        host_tools: impl Iterator<Item = ToolSpec>,
+        instructions: &'static str,
+        answers_anywhere: &'static [&'static str],
+    ) -> Self {
+        Self {
+            tools: instance_tools::SPECS.into_iter().chain(host_tools).collect(),
+            instructions,
+            answers_anywhere,
+        }
     }
 
     pub fn find(&self, name: &str) -> Result<&ToolSpec> {

@@ -160,7 +160,11 @@ impl Finder {
             self.versions.set(path, stamp, &printed);
         } else if !may_be_launcher(own) {
             let reason = printed.lines().next().map(|line| format!(": {line}"));
-            return Ok(Err(format!("does not run ({}{})", output.status, reason.unwrap_or_default())));
+            return Ok(Err(format!(
+                "does not run ({}{})",
+                output.status,
+                reason.unwrap_or_default()
+            )));
         }
         Ok(Ok(printed))
     }

@@ -10,17 +10,14 @@ use idegate_system::paths;
 /// Homebrew and Arch do.
 const HOMES: &[&str] = &["..", "../libexec/jdtls", "../libexec", "../share/java/jdtls"];
 const JDTLS_OLDEST_JAVA: u32 = 21;
-const JDTLS_CONFIGURATION: &str = match (
-    cfg!(windows),
-    cfg!(target_os = "macos"),
-    cfg!(target_arch = "aarch64"),
-) {
-    (true, ..) => "config_win",
-    (_, true, true) => "config_mac_arm",
-    (_, true, false) => "config_mac",
-    (_, _, true) => "config_linux_arm",
-    _ => "config_linux",
-};
+const JDTLS_CONFIGURATION: &str =
+    match (cfg!(windows), cfg!(target_os = "macos"), cfg!(target_arch = "aarch64")) {
+        (true, ..) => "config_win",
+        (_, true, true) => "config_mac_arm",
+        (_, true, false) => "config_mac",
+        (_, _, true) => "config_linux_arm",
+        _ => "config_linux",
+    };
 
 /// The jar of a launcher's installation whose path begins with `stem`, and the version after that.
 pub(crate) fn versioned_jar(launcher: &Path, stem: &str) -> Option<(PathBuf, String)> {
@@ -46,7 +43,7 @@ pub(crate) fn jdtls_command(
     let (jar, _) = versioned_jar(launcher, "plugins/org.eclipse.equinox.launcher_")
         .ok_or("is in no jdtls installation")?;
     let new_enough = || jdks.iter().filter(|jdk| jdk.feature >= JDTLS_OLDEST_JAVA);
-    let prefix = paths::resolve(&launcher.with_file_name("..")) ;
+    let prefix = paths::resolve(&launcher.with_file_name(".."));
     let jdk = new_enough()
         .find(|jdk| jdk.home.starts_with(&prefix))
         .or_else(|| new_enough().next())

@@ -252,33 +252,35 @@ pub static PROGRAMS: &[Row] = &[
     },
 ];
 
-pub static BUNDLES: &[Bundle] = &[Bundle {
-    name: "cpp",
-    family: "cpp",
-    registry: Registry::CondaForge,
-    // clang-22 holds the builtin headers, without which clangd finds no stddef.h.
-    packages: &[
-        "clang-tools=22.1.*",
-        "clang-22=22.1.*",
-        "gdb=18.1.*",
-        "cmake=4.4.*",
-        "meson=1.12.*",
-        "ninja=1.13.*",
-    ],
-},
-Bundle {
-    name: "java",
-    family: "java",
-    registry: Registry::CondaForge,
-    packages: &["jdtls=1.57.*", "openjdk=21.*", "maven=3.9.*", "gradle=9.3.*"],
-},
-// After `java`, whose Maven may have to fetch it.
-Bundle {
-    name: "vineflower",
-    family: "java",
-    registry: Registry::MavenCentral,
-    packages: &["org.vineflower:vineflower:1.12.0"],
-}];
+pub static BUNDLES: &[Bundle] = &[
+    Bundle {
+        name: "cpp",
+        family: "cpp",
+        registry: Registry::CondaForge,
+        // clang-22 holds the builtin headers, without which clangd finds no stddef.h.
+        packages: &[
+            "clang-tools=22.1.*",
+            "clang-22=22.1.*",
+            "gdb=18.1.*",
+            "cmake=4.4.*",
+            "meson=1.12.*",
+            "ninja=1.13.*",
+        ],
+    },
+    Bundle {
+        name: "java",
+        family: "java",
+        registry: Registry::CondaForge,
+        packages: &["jdtls=1.57.*", "openjdk=21.*", "maven=3.9.*", "gradle=9.3.*"],
+    },
+    // After `java`, whose Maven may have to fetch it.
+    Bundle {
+        name: "vineflower",
+        family: "java",
+        registry: Registry::MavenCentral,
+        packages: &["org.vineflower:vineflower:1.12.0"],
+    },
+];
 
 impl Row {
     pub fn named(name: &str) -> Option<&'static Self> {

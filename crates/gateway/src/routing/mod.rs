@@ -137,7 +137,8 @@ impl World<'_> {
             (None, []) if query.answers_anywhere => Ok((Candidate::default(), Step::NothingOpen)),
             (None, []) => Err(self.no_workspace("The call names no workspace.".into())),
             (None, all) => {
-                let windows = all.iter().filter(|own| query.answers_anywhere && own.focus.is_some());
+                let windows =
+                    all.iter().filter(|own| query.answers_anywhere && own.focus.is_some());
                 let focused = windows.max_by_key(|window| window.focus);
                 focused
                     .map(|window| (window.clone(), Step::Focus))

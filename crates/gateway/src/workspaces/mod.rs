@@ -96,8 +96,8 @@ impl Workspaces {
         );
         seats.push(Arc::clone(&seat));
         if !roots.is_empty() {
- self.remembered.lock().add(roots);
-}
+            self.remembered.lock().add(roots);
+        }
         Ok(seat)
     }
 

@@ -77,7 +77,11 @@ pub fn complain(text: &str) {
 }
 
 fn catalogue() -> Catalogue {
-    Catalogue::new(idegate_tools::catalogue().map(|tool| tool.spec), idegate_tools::INSTRUCTIONS, idegate_tools::ANSWER_ANYWHERE)
+    Catalogue::new(
+        idegate_tools::catalogue().map(|tool| tool.spec),
+        idegate_tools::INSTRUCTIONS,
+        idegate_tools::ANSWER_ANYWHERE,
+    )
 }
 
 fn resolve(path: &Path) -> Result<PathBuf> {

@@ -41,7 +41,8 @@ pub async fn greet(
         }
     };
     let mut command = process::command(&program.path, environment);
-    let scratch = tempfile::tempdir().map_err(|error| format!("has no folder to run in: {error}"))?;
+    let scratch =
+        tempfile::tempdir().map_err(|error| format!("has no folder to run in: {error}"))?;
     // jdtls would look up Gradle's releases.
     if row.form == Form::Jdtls {
         command.arg(format!("-Djdk.net.hosts.file={}", scratch.path().join("hosts").display()));

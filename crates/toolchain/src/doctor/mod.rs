@@ -204,7 +204,9 @@ impl Survey {
             for row in PROGRAMS {
                 let Role::BuildTool(files) = row.role else { continue };
                 survey.build_tools.extend(files.contains(&&*name).then_some(row.name));
-                survey.wrapped.extend((name.strip_suffix('w') == Some(row.name)).then_some(row.name));
+                survey
+                    .wrapped
+                    .extend((name.strip_suffix('w') == Some(row.name)).then_some(row.name));
             }
         }
         survey

@@ -69,7 +69,8 @@ fn the_java_tools_pass_with_a_bare_path() {
     let (code, report) = doctor(&sandbox, &sandbox.project("p", &files));
     assert_eq!(code, 0, "{report}");
     assert_eq!(check(&report, "jdtls")["detail"], "answers LSP");
-    for (name, required) in [("mvn", true), ("gradle", false), ("vineflower", false), ("JDK", true)] {
+    for (name, required) in [("mvn", true), ("gradle", false), ("vineflower", false), ("JDK", true)]
+    {
         let found = check(&report, name);
         assert_eq!((&found["ok"], &found["required"]), (&true.into(), &required.into()), "{found}");
     }
