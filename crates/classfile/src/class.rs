@@ -183,7 +183,8 @@ impl Attributes {
     /// Reads an attribute that holds no other attributes.
     fn add(&mut self, name: &[u8], bytes: &mut Cursor, pool: &Pool) -> Parsed<()> {
         let class = |bytes: &mut Cursor| pool.class(bytes.short()?);
-        let optional_text = |bytes: &mut Cursor| bytes.optional()?.map(|it| pool.text(it)).transpose();
+        let optional_text =
+            |bytes: &mut Cursor| bytes.optional()?.map(|it| pool.text(it)).transpose();
         match name {
             b"AnnotationDefault" => self.default = Some(Value::read(bytes, pool, 0)?),
             b"ConstantValue" => self.constant = Some(pool.constant(bytes.short()?)?),

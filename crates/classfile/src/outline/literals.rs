@@ -35,7 +35,9 @@ fn quoted(quote: char, units: impl IntoIterator<Item = u16>) -> String {
             Ok('\r') => text += "\\r",
             Ok('\t') => text += "\\t",
             Ok(letter) if letter == quote || letter == '\\' => text.extend(['\\', letter]),
-            Ok(letter) if matches!(letter, ' '..='~') || letter.is_alphanumeric() => text.push(letter),
+            Ok(letter) if matches!(letter, ' '..='~') || letter.is_alphanumeric() => {
+                text.push(letter)
+            }
             Ok(letter) => text.extend(letter.encode_utf16(&mut [0; 2]).iter().copied().map(escape)),
             Err(half) => text += &escape(half.unpaired_surrogate()),
         }

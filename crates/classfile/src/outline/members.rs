@@ -49,7 +49,9 @@ impl Writer<'_> {
         for (index, component) in components.iter().enumerate() {
             let annotations = self.inline_annotations(&component.attributes.annotations)?;
             let is_varargs = is_varargs && index + 1 == components.len();
-            texts.push(annotations + &self.parameter(&type_of(component)?, &component.name, is_varargs)?);
+            texts.push(
+                annotations + &self.parameter(&type_of(component)?, &component.name, is_varargs)?,
+            );
         }
         Ok(format!("({})", texts.join(", ")))
     }
@@ -120,8 +122,10 @@ impl Writer<'_> {
         let mut texts = Vec::new();
         for (index, parameter) in declared.iter().enumerate().take(usize::from(u8::MAX)) {
             let position = |listed: usize| index + implicit - left_out(listed);
-            let (names, annotations) = (&attributes.parameter_names, &attributes.parameter_annotations);
-            let local = || attributes.first_locals.iter().find(|it| it.0 == slot).map(|it| it.1.clone());
+            let (names, annotations) =
+                (&attributes.parameter_names, &attributes.parameter_annotations);
+            let local =
+                || attributes.first_locals.iter().find(|it| it.0 == slot).map(|it| it.1.clone());
             let name = names.get(position(names.len())).cloned().flatten().or_else(local);
             let name = name.filter(|name| super::names::is_identifier(name));
             let name = name.unwrap_or_else(|| format!("arg{index}"));
@@ -148,7 +152,9 @@ impl Writer<'_> {
 fn implicit_parameters(class: &Class, kind: Kind, method: &Member, erased: &[Type]) -> usize {
     match erased {
         _ if method.name != "<init>" => 0,
-        [name, Type::Primitive("int"), ..] if kind == Kind::Enum && name.is("java/lang/String") => 2,
+        [name, Type::Primitive("int"), ..] if kind == Kind::Enum && name.is("java/lang/String") => {
+            2
+        }
         [first, ..] if !class.has(flag::STATIC) => {
             usize::from(class.outer().is_some_and(|outer| first.is(outer)))
         }

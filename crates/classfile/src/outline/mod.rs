@@ -168,7 +168,8 @@ impl Writer<'_> {
         if kind == Kind::Annotation {
             interfaces.clear();
         }
-        text += &self.clause(if kind.is_interface() { "extends" } else { "implements" }, &interfaces)?;
+        text += &self
+            .clause(if kind.is_interface() { "extends" } else { "implements" }, &interfaces)?;
         if is_sealed {
             text += &self.clause("permits", &named(&class.attributes.permits))?;
         }

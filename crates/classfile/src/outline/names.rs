@@ -72,7 +72,8 @@ impl<'a> Names<'a> {
         }
         for (name, spelling) in &self.respelled {
             let name = literals::commented(name);
-            paragraphs[2] += &format!("// {spelling} stands for \"{name}\", which Java can't name.\n");
+            paragraphs[2] +=
+                &format!("// {spelling} stands for \"{name}\", which Java can't name.\n");
         }
         Ok(paragraphs.into_iter().filter(|it| !it.is_empty()).map(|it| it + "\n").collect())
     }
@@ -113,7 +114,8 @@ impl<'a> Names<'a> {
     }
 
     fn qualified(&mut self, internal_name: &str) -> Parsed<String> {
-        let parts: Parsed<Vec<_>> = internal_name.split('/').map(|it| self.identifier(it)).collect();
+        let parts: Parsed<Vec<_>> =
+            internal_name.split('/').map(|it| self.identifier(it)).collect();
         Ok(parts?.join("."))
     }
 }

@@ -20,7 +20,9 @@ impl Writer<'_> {
             Type::Primitive(word) | Type::Wildcard(word, None) => (*word).to_owned(),
             Type::Wildcard(words, Some(bound)) => format!("{words} {}", self.type_name(bound)?),
             Type::Variable(name) => self.names.declare(name)?,
-            Type::Array(element, dimensions) => self.type_name(element)? + &"[]".repeat(*dimensions),
+            Type::Array(element, dimensions) => {
+                self.type_name(element)? + &"[]".repeat(*dimensions)
+            }
             Type::Class(parts) => {
                 let mut text = String::new();
                 for (name, arguments) in parts {
