@@ -10,6 +10,7 @@ use idegate_model::{Document, Language};
 use parking_lot::Mutex;
 
 use crate::languages;
+use crate::languages::java::type_names::TypeNames;
 use crate::table::Table;
 
 #[derive(Default)]
@@ -24,7 +25,9 @@ pub struct Files {
 /// Stands for a file until it changes, when a new one takes its place.
 pub struct File {
     pub path: PathBuf,
-    language: &'static Language,
+    pub language: &'static Language,
+    /// Of a Java file. They are there long before its table.
+    pub types: OnceLock<TypeNames>,
     table: OnceLock<Arc<Table>>,
     /// Spares a parse when the text turns out to be the same.
     earlier: Mutex<Option<Arc<Table>>>,
@@ -85,8 +88,8 @@ impl Files {
 
 impl File {
     fn new(path: &Path, language: &'static Language, earlier: Option<Arc<Table>>) -> Self {
-        let (table, was_unreadable) = Default::default();
-        Self { path: path.to_owned(), language, table, earlier: earlier.into(), was_unreadable }
+        let (types, table, was_unreadable) = Default::default();
+        Self { path: path.to_owned(), language, types, table, earlier: earlier.into(), was_unreadable }
     }
 
     pub fn table(&self) -> Option<&Table> {

@@ -6,6 +6,7 @@
 
 mod files;
 mod identifiers;
+mod java_types;
 mod languages;
 mod mentions;
 mod namesakes;
@@ -27,12 +28,13 @@ use async_trait::async_trait;
 use idegate_model::documents::Documents;
 use idegate_model::language::LANGUAGES;
 use idegate_model::mentions::FileMentions;
-use idegate_model::symbols::{IndexProgress, Matches, Search, Symbol, Symbols};
+use idegate_model::symbols::{DeclaredType, IndexProgress, Matches, Members, Search, Symbol, Symbols};
 use idegate_model::{Answer, Call, Code, Error, Gaps, Location, Result};
 use parking_lot::Mutex;
 
 use self::files::Files;
 use self::identifiers::Needle;
+use self::java_types::JavaTypes;
 use self::languages::Reason;
 use self::mentions::{Hunt, Remembered};
 use self::pattern::Pattern;
@@ -49,13 +51,15 @@ pub struct Index {
     files: Arc<Mutex<Arc<Files>>>,
     workers: Arc<Workers>,
     mentions: Arc<Remembered>,
+    java_types: Arc<JavaTypes>,
 }
 
 impl Index {
     /// `cache` is a folder of this workspace's own.
     pub fn new(documents: Arc<dyn Documents>, cache: &Path) -> Self {
         let workers = Workers::new(Arc::clone(&documents), Store::new(cache.join("index")));
-        Self { workers, documents, files: Arc::default(), mentions: Arc::default() }
+        let (files, mentions, java_types) = Default::default();
+        Self { workers, documents, files, mentions, java_types }
     }
 
     /// Sets the background to work, which otherwise the first call does.
@@ -101,7 +105,7 @@ impl Index {
         query: impl FnOnce(&Files) -> Answer<T> + Send + 'static,
     ) -> Result<Answer<T>> {
         self.with_files(call, |index, call, files| {
-            let mut gaps = index.workers.search(call, files, matters);
+            let mut gaps = index.workers.search(call, files, None, matters);
             Answer { value: query(files).into_value(&mut gaps), gaps }
         })
         .await
@@ -174,6 +178,7 @@ impl Symbols for Index {
         &self,
         call: &Call,
         name: &str,
+        family: Option<&'static str>,
         unlisted: Vec<PathBuf>,
     ) -> Result<Answer<Vec<FileMentions>>> {
         let name = name.to_owned();
@@ -185,6 +190,7 @@ impl Symbols for Index {
                 remembered: mentions,
                 call,
                 files,
+                family,
                 unlisted: &unlisted,
             }
             .run(&name)
@@ -216,6 +222,17 @@ impl Symbols for Index {
         }
         let outline = self.outline(call, &location.file).await?.value;
         Ok(outline.into_iter().rfind(|symbol| symbol.location == *location))
+    }
+
+    async fn java_types(&self, call: &Call) -> Result<Answer<Arc<[DeclaredType]>>> {
+        self.with_files(call, |index, call, files| {
+            index.java_types.of(&*index.documents, call, files)
+        })
+        .await
+    }
+
+    fn members(&self, text: &str) -> Members {
+        languages::java::members(text)
     }
 
     fn progress(&self) -> IndexProgress {

@@ -43,6 +43,8 @@ pub struct Hunt<'a> {
     pub remembered: &'a Remembered,
     pub call: &'a Call,
     pub files: &'a Files,
+    /// The only family of languages that counts, if not all do.
+    pub family: Option<&'static str>,
     /// Files that count although the index doesn't list them.
     pub unlisted: &'a [PathBuf],
 }
@@ -58,9 +60,8 @@ impl Hunt<'_> {
             self.unlisted.iter().filter_map(|file| self.read(file, &mut gaps)).collect();
         loop {
             let is_named = |text: &str| leads.values().any(|lead: &Lead| lead.needle.is_in(text));
-            let mut round_gaps = self
-                .workers
-                .search(self.call, self.files, |text| text.contains("##") || is_named(text));
+            let matters = |text: &str| text.contains("##") || is_named(text);
+            let mut round_gaps = self.workers.search(self.call, self.files, self.family, matters);
             let made: Vec<(&Path, Table)> = unlisted
                 .iter()
                 .filter(|document| is_named(&document.text))
@@ -72,6 +73,7 @@ impl Hunt<'_> {
                 || self.files.parsed().chain(made.iter().map(|(file, table)| (*file, table)));
 
             let found: Vec<_> = tables()
+                .filter(|(_, table)| self.family.is_none_or(|own| own == table.language.family))
                 .filter_map(|(file, table)| self.in_file(file, table, &leads, &mut round_gaps))
                 .collect();
             let mut has_grown = false;

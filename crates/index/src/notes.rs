@@ -76,6 +76,12 @@ pub fn macros_in_outline(lines: impl Iterator<Item = u32>) -> Gaps {
         .map_or_else(Gaps::default, |lines| Gaps::one(Cause::MacroMade, note(lines)))
 }
 
+pub fn unbalanced_types<'a>(files: impl Iterator<Item = &'a Path>) -> Gaps {
+    let note = |files| format!("Brackets don't balance in {files}, so types there may be missing.");
+    listed(files.map(|file| file.display().to_string()))
+        .map_or_else(Gaps::default, |files| Gaps::one(Cause::SyntaxOnly, note(files)))
+}
+
 fn listed(mut all: impl Iterator<Item = String>) -> Option<String> {
     let first: Vec<String> = all.by_ref().take(MAX_PLACES).collect();
     match all.count() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use idegate_model::symbols::{Matches, Search, Symbol};
+use idegate_model::symbols::{Matches, Search, Symbol, is_anonymous};
 use idegate_model::{Answer, Language};
 
 use crate::files::Files;
@@ -80,7 +80,8 @@ fn candidates(tables: &[(&Path, &Table)], pattern: &Pattern) -> Vec<Candidate> {
         for (entry, _) in table.letters.iter().enumerate().filter(|pair| pattern.may_match(*pair.1))
         {
             let name = table.name(&table.entries[entry]);
-            candidates.extend(pattern.rank(name).map(|rank| Candidate {
+            let rank = pattern.rank(name).filter(|_| !is_anonymous(name));
+            candidates.extend(rank.map(|rank| Candidate {
                 tier: (rank, u16::try_from(name.len()).unwrap_or(u16::MAX)),
                 table: number as u32,
                 entry: entry as u32,

@@ -138,6 +138,9 @@ impl Table {
 
     /// A function with an `auto` parameter is a template too.
     pub fn template_lines(&self) -> Vec<RangeInclusive<u32>> {
+        if !languages::has_templates(self.language) {
+            return Vec::new();
+        }
         let is_template = |entry: &&Entry| {
             let signature = self.signature(entry);
             let parameters = signature

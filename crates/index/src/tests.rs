@@ -67,7 +67,7 @@ async fn a_search_out_of_time_says_how_much_is_missing() {
     let index = Index::new(Arc::new(Numbered), cache.path());
     let snapshot = Numbered.snapshot(&call(UNBOUNDED)).await.unwrap().value;
     let files = Files::default().updated(&snapshot, &Changes::Unknown);
-    let gaps = index.workers.search(&call(Duration::ZERO), &files, |_| true);
+    let gaps = index.workers.search(&call(Duration::ZERO), &files, None, |_| true);
     assert!(gaps.has(Cause::Loading) && gaps.note().unwrap().starts_with("100 of 100 files"));
 }
 

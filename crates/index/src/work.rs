@@ -68,9 +68,11 @@ impl Workers {
         &self,
         call: &Call,
         files: &Files,
+        family: Option<&str>,
         matters: impl Fn(&str) -> bool + Sync,
     ) -> Gaps {
-        let unparsed = files.unparsed();
+        let mut unparsed = files.unparsed();
+        unparsed.retain(|file| family.is_none_or(|family| family == file.language.family));
         let failures = Mutex::new(Vec::<(PathBuf, Error)>::new());
         let done = in_parallel(&unparsed, |index, file| {
             if call.is_over() {
@@ -158,7 +160,7 @@ impl Workers {
 }
 
 /// Each thread stops when `work` returns false. Returns how often it returned true.
-fn in_parallel(files: &[&File], work: impl Fn(usize, &File) -> bool + Sync) -> usize {
+pub fn in_parallel(files: &[&File], work: impl Fn(usize, &File) -> bool + Sync) -> usize {
     let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let run = || {
         loop {

@@ -46,7 +46,7 @@ pub enum Role {
     Code,
     /// In the definition of this macro, where it means nothing until the macro is used.
     MacroBody(String),
-    /// In any other instruction to the preprocessor.
+    /// In any other instruction to the preprocessor, or on the way to what an import names.
     Directive,
     /// In the head of a type that has bases, and so perhaps one of them.
     TypeHead {

@@ -1,6 +1,8 @@
 //! Declarations, as syntax alone shows them.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -72,7 +74,8 @@ impl SymbolKind {
 /// One declaration or definition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
-    /// Unqualified: `area`, `~Circle`, `operator==`.
+    /// Unqualified: `area`, `~Circle`, `operator==`. An anonymous class has its base's name in
+    /// braces: `{Runnable}`.
     pub name: String,
     /// The enclosing namespaces and types, outermost first. One that a name may leave out (an
     /// inline or anonymous namespace, a plain enum) is in parentheses: see [`scope_name`].
@@ -91,11 +94,20 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    pub fn is_anonymous(&self) -> bool {
+        is_anonymous(&self.name)
+    }
+
     pub fn qualified_name(&self) -> String {
         let scope = self.scope.iter().map(|part| scope_name(part)).filter(|name| !name.is_empty());
         let parts: Vec<&str> = scope.chain([self.name.as_str()]).collect();
         parts.join(self.language.scope_separator)
     }
+}
+
+/// Whether a [`Symbol::name`] only describes something that has none.
+pub fn is_anonymous(name: &str) -> bool {
+    name.starts_with('{')
 }
 
 /// Whether a qualified name may leave out this part of a [`Symbol::scope`].
@@ -125,6 +137,37 @@ pub struct Matches {
     pub total: usize,
 }
 
+/// A Java type that has a qualified name, which a local or anonymous one hasn't.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeclaredType {
+    /// Empty for the unnamed package.
+    pub package: String,
+    /// With the types around it: `Map.Entry`.
+    pub name: String,
+    pub file: PathBuf,
+}
+
+/// What one Java text declares, in source order, leaving out local and anonymous classes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Members {
+    pub package: String,
+    pub types: Vec<Member>,
+    /// With constructors, and the elements of annotation types.
+    pub methods: Vec<Member>,
+    /// Where the text could not be parsed, so that a member may be missing.
+    pub unparsed: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// A constructor has that of its class.
+    pub name: String,
+    /// The types around it, without the package: `Map.Entry`. Empty for a top-level type.
+    pub owner: String,
+    /// In bytes, from its documentation and annotations to its last brace or semicolon.
+    pub span: Range<usize>,
+}
+
 /// The declarations that one symbol table can give at once, before any server is up. Every
 /// method passes the freshness barrier itself.
 #[async_trait]
@@ -141,11 +184,12 @@ pub trait Symbols: Send + Sync {
     async fn files_naming(&self, call: &Call, identifier: &str) -> Result<Answer<Vec<PathBuf>>>;
 
     /// Where code writes `name`, or uses a macro that leads to it. `unlisted` files are searched
-    /// too, although the index leaves them out.
+    /// too, although the index leaves them out. A `family` of languages narrows the search.
     async fn mentions(
         &self,
         call: &Call,
         name: &str,
+        family: Option<&'static str>,
         unlisted: Vec<PathBuf>,
     ) -> Result<Answer<Vec<FileMentions>>>;
 
@@ -154,6 +198,12 @@ pub trait Symbols: Send + Sync {
 
     /// The symbol whose name stands at `location`, in any file.
     async fn at(&self, call: &Call, location: &Location) -> Result<Option<Symbol>>;
+
+    /// The types of the indexed Java files, by file. It is the same `Arc` while they are the same.
+    async fn java_types(&self, call: &Call) -> Result<Answer<Arc<[DeclaredType]>>>;
+
+    /// Parses any Java text, on the caller's thread.
+    fn members(&self, text: &str) -> Members;
 
     fn progress(&self) -> IndexProgress;
 }

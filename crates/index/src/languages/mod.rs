@@ -1,6 +1,8 @@
 //! What each language contributes to the index: the declarations in one file's text.
 
 mod cpp;
+pub mod java;
+mod queried;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,11 +18,19 @@ struct Reader {
     family: &'static str,
     extract: fn(&str) -> Extraction,
     places: fn(&str, IsWanted<'_>) -> Vec<Place>,
+    /// Code whose meaning is open until it is instantiated, unlike that of generics.
+    has_templates: bool,
 }
 
 type IsWanted<'a> = &'a dyn Fn(&str) -> bool;
 
-const READERS: &[Reader] = &[Reader { family: "cpp", extract: cpp::extract, places: cpp::places }];
+const READERS: &[Reader] = &[
+Reader { family: "cpp", extract: cpp::extract, places: cpp::places, has_templates: true },
+Reader { family: "java", extract: java::extract, places: java::places, has_templates: false },
+];
+
+/// Each level of declarations repeats the scope of those around it, so there must be an end.
+const MAX_NESTING: usize = 64;
 
 /// Offsets and ranges are in bytes.
 #[derive(Debug, Default)]
@@ -140,6 +150,10 @@ fn reader(language: &Language) -> Option<&'static Reader> {
 
 pub fn is_indexed(language: &Language) -> bool {
     reader(language).is_some()
+}
+
+pub fn has_templates(language: &Language) -> bool {
+    reader(language).is_some_and(|reader| reader.has_templates)
 }
 
 pub fn places(language: &Language, text: &str, is_wanted: IsWanted<'_>) -> Vec<Place> {

@@ -133,7 +133,7 @@ async fn not_found(survey: &Survey<'_>, unit: &dyn Unit, position: Position) -> 
     let naming = survey
         .workspace
         .symbols
-        .mentions(survey.call, word, vec![document.path.clone()])
+        .mentions(survey.call, word, None, vec![document.path.clone()])
         .await?
         .value;
     let mut mentions =

@@ -163,7 +163,7 @@ impl<'a> Survey<'a> {
             Ok::<_, Error>(commands.keys().filter(is_unlisted).cloned().collect())
         };
         let unlisted = self.unlisted.get_or_try_init(find_unlisted).await?.clone();
-        Ok(self.take(self.workspace.symbols.mentions(self.call, name, unlisted).await?))
+        Ok(self.take(self.workspace.symbols.mentions(self.call, name, None, unlisted).await?))
     }
 
     /// Searches a few files at a time, in order, and says how many it didn't get to.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
+use idegate_model::language::CPP;
 use idegate_model::mentions::Mention;
 use idegate_model::names::QualifiedName;
 use idegate_model::semantics::Region;
@@ -51,7 +52,11 @@ pub async fn named(
             && !mention.is_in_function
             && (mention.is_macro_argument || !mention.is_spelled())
     };
-    let files = workspace.symbols.mentions(call, &search.name.name, Vec::new()).await?.value;
+    if search.language.is_some_and(|language| language.family != CPP.family) {
+        return Ok(Vec::new());
+    }
+    let naming = workspace.symbols.mentions(call, &search.name.name, Some(CPP.family), Vec::new());
+    let files = naming.await?.value;
     let places =
         files.iter().filter_map(|own| Some((&own.file, own.mentions.iter().find(may_declare)?)));
     let (mut symbols, mut unasked) = (Vec::new(), BTreeSet::new());

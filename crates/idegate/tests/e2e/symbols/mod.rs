@@ -1,6 +1,7 @@
 //! `find_symbol` and `get_file_outline`, on a machine with no other tool.
 
 mod freshness;
+mod java;
 mod outline;
 mod search;
 

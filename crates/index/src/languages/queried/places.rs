@@ -1,0 +1,44 @@
+//! Where code writes a word. Every word counts unless the query says otherwise, so none is lost
+//! where the grammar fails.
+//!
+//! | Capture | Is |
+//! |---|---|
+//! | `@text` | No code: a comment, a literal, a keyword that is a name elsewhere |
+//! | `@path` | The way to what is imported, which may run through things that no server resolves |
+//! | `@called`, `@qualified` | A name that is so, as in `Mention` |
+//! | `@bases` | Names the bases of the type whose `@name` is in the same pattern |
+//! | `@anonymous` | Beside `@bases`: that type has no name, and `@name` is its base's |
+
+use super::{Grammar, Ranges};
+use crate::identifiers::identifiers;
+use crate::languages::{IsWanted, Place, PlaceRole};
+
+pub fn read(grammar: &Grammar, text: &str, is_wanted: IsWanted<'_>) -> Vec<Place> {
+    let matches = grammar.places.matches(&grammar.parse(text), text);
+    let [prose, paths, called, qualified] =
+        ["text", "path", "called", "qualified"].map(|capture| Ranges::of(&matches, &[capture]));
+    let heads = matches.iter().filter_map(|found| {
+        Some((found.get("bases")?, found.get("name")?, found.get("anonymous").is_some()))
+    });
+    let mut heads: Vec<_> = heads.collect();
+    heads.sort_by_key(|(bases, ..)| bases.start);
+    let role = |at: usize| match heads.get(heads.partition_point(|(bases, ..)| bases.end <= at)) {
+        Some((bases, name, is_anonymous)) if bases.contains(&at) => PlaceRole::TypeHead {
+            name: if *is_anonymous { String::new() } else { text[name.clone()].to_owned() },
+            offset: name.start,
+        },
+        _ if paths.contains(at) => PlaceRole::Directive,
+        _ => PlaceRole::Code,
+    };
+    let place = |word: &str| {
+        let at = word.as_ptr().addr() - text.as_ptr().addr();
+        (!prose.contains(at)).then(|| Place {
+            word: at..at + word.len(),
+            role: role(at),
+            is_called: called.contains(at),
+            is_qualified: qualified.contains(at),
+            ..Place::default()
+        })
+    };
+    identifiers(text).filter(|word| is_wanted(word)).filter_map(place).collect()
+}
