@@ -40,13 +40,4 @@
 (record_declaration name: (_) @name (super_interfaces) @bases)
 (enum_declaration name: (_) @name (super_interfaces) @bases)
 (interface_declaration name: (_) @name (extends_interfaces) @bases)
-(object_creation_expression
-  type: [
-    (type_identifier) @name @bases
-    (scoped_type_identifier (type_identifier) @name @bases .)
-    (generic_type [
-      (type_identifier) @name @bases
-      (scoped_type_identifier (type_identifier) @name @bases .)
-    ])
-  ]
-  (class_body) @anonymous)
+(object_creation_expression type: (_) @bases (class_body) @anonymous)

@@ -69,7 +69,7 @@ fn places_are_in_code_and_know_their_role() {
     };
     let found: Vec<_> = places(text, &|word| word == "X").into_iter().map(describe).collect();
     let expected = ".Directive, .Directive, .Code, .Directive, base of A@A, .base of A@A, Code(), \
-        .Code(), .Code(), .Code, Code(), .base of @X()";
+        .Code(), .Code(), .Code, Code(), .base of @{()";
     assert_eq!(found.join(", "), expected);
 }
 

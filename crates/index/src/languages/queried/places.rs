@@ -7,7 +7,7 @@
 //! | `@path` | The way to what is imported, which may run through things that no server resolves |
 //! | `@called`, `@qualified` | A name that is so, as in `Mention` |
 //! | `@bases` | Names the bases of the type whose `@name` is in the same pattern |
-//! | `@anonymous` | Beside `@bases`: that type has no name, and `@name` is its base's |
+//! | `@anonymous` | In place of that `@name`: the body of a type that has none |
 
 use super::{Grammar, Ranges};
 use crate::identifiers::identifiers;
@@ -18,13 +18,14 @@ pub fn read(grammar: &Grammar, text: &str, is_wanted: IsWanted<'_>) -> Vec<Place
     let [prose, paths, called, qualified] =
         ["text", "path", "called", "qualified"].map(|capture| Ranges::of(&matches, &[capture]));
     let heads = matches.iter().filter_map(|found| {
-        Some((found.get("bases")?, found.get("name")?, found.get("anonymous").is_some()))
+        let no_name = found.get("anonymous").map(|body| body.start..body.start);
+        Some((found.get("bases")?, found.get("name").or(no_name)?))
     });
     let mut heads: Vec<_> = heads.collect();
     heads.sort_by_key(|(bases, ..)| bases.start);
     let role = |at: usize| match heads.get(heads.partition_point(|(bases, ..)| bases.end <= at)) {
-        Some((bases, name, is_anonymous)) if bases.contains(&at) => PlaceRole::TypeHead {
-            name: if *is_anonymous { String::new() } else { text[name.clone()].to_owned() },
+        Some((bases, name)) if bases.contains(&at) => PlaceRole::TypeHead {
+            name: text[name.clone()].to_owned(),
             offset: name.start,
         },
         _ if paths.contains(at) => PlaceRole::Directive,
