@@ -89,7 +89,14 @@ impl Files {
 impl File {
     fn new(path: &Path, language: &'static Language, earlier: Option<Arc<Table>>) -> Self {
         let (types, table, was_unreadable) = Default::default();
-        Self { path: path.to_owned(), language, types, table, earlier: earlier.into(), was_unreadable }
+        Self {
+            path: path.to_owned(),
+            language,
+            types,
+            table,
+            earlier: earlier.into(),
+            was_unreadable,
+        }
     }
 
     pub fn table(&self) -> Option<&Table> {

@@ -28,7 +28,9 @@ use async_trait::async_trait;
 use idegate_model::documents::Documents;
 use idegate_model::language::LANGUAGES;
 use idegate_model::mentions::FileMentions;
-use idegate_model::symbols::{DeclaredType, IndexProgress, Matches, Members, Search, Symbol, Symbols};
+use idegate_model::symbols::{
+    DeclaredType, IndexProgress, Matches, Members, Search, Symbol, Symbols,
+};
 use idegate_model::{Answer, Call, Code, Error, Gaps, Location, Result};
 use parking_lot::Mutex;
 

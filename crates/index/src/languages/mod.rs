@@ -25,8 +25,8 @@ struct Reader {
 type IsWanted<'a> = &'a dyn Fn(&str) -> bool;
 
 const READERS: &[Reader] = &[
-Reader { family: "cpp", extract: cpp::extract, places: cpp::places, has_templates: true },
-Reader { family: "java", extract: java::extract, places: java::places, has_templates: false },
+    Reader { family: "cpp", extract: cpp::extract, places: cpp::places, has_templates: true },
+    Reader { family: "java", extract: java::extract, places: java::places, has_templates: false },
 ];
 
 /// Each level of declarations repeats the scope of those around it, so there must be an end.

@@ -61,7 +61,9 @@ fn places_are_in_code_and_know_their_role() {
             X: for (;;) break X; } }";
     let describe = |place: Place| {
         let role = match place.role {
-            PlaceRole::TypeHead { name, offset } => format!("base of {name}@{}", &text[offset..][..1]),
+            PlaceRole::TypeHead { name, offset } => {
+                format!("base of {name}@{}", &text[offset..][..1])
+            }
             role => format!("{role:?}"),
         };
         let dot = if place.is_qualified { "." } else { "" };

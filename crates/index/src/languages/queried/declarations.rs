@@ -92,7 +92,8 @@ pub fn read(grammar: &Grammar, text: &str) -> Reading {
         if is_anonymous {
             declaration.name = format!("{{{}}}", declaration.name);
         } else if found.get("package").is_some() {
-            reading.package = identifiers(&plain(text, name.clone(), &omitted)).map(From::from).collect();
+            reading.package =
+                identifiers(&plain(text, name.clone(), &omitted)).map(From::from).collect();
             declaration.scope = reading.package.clone();
             declaration.name = declaration.scope.pop().unwrap_or_default();
             declaration.name_offset += text[name].rfind(&declaration.name).unwrap_or(0);
@@ -119,9 +120,8 @@ fn declared(found: &Match) -> Option<(SymbolKind, Range<usize>, Range<usize>)> {
 }
 
 fn signature(text: &str, found: &Match, node: &Range<usize>, omitted: &Ranges) -> String {
-    let is_long = |value: &Range<usize>| {
-        value.len() > MAX_VALUE_BYTES || text[value.clone()].contains('\n')
-    };
+    let is_long =
+        |value: &Range<usize>| value.len() > MAX_VALUE_BYTES || text[value.clone()].contains('\n');
     let cut = found.get("body").or(found.get("value").filter(is_long));
     let mut signature = plain(text, node.start..cut.map_or(node.end, |cut| cut.start), omitted);
     if let Some((whole, shared)) = found.get("whole").zip(found.get("type")) {

@@ -24,10 +24,9 @@ pub fn read(grammar: &Grammar, text: &str, is_wanted: IsWanted<'_>) -> Vec<Place
     let mut heads: Vec<_> = heads.collect();
     heads.sort_by_key(|(bases, ..)| bases.start);
     let role = |at: usize| match heads.get(heads.partition_point(|(bases, ..)| bases.end <= at)) {
-        Some((bases, name)) if bases.contains(&at) => PlaceRole::TypeHead {
-            name: text[name.clone()].to_owned(),
-            offset: name.start,
-        },
+        Some((bases, name)) if bases.contains(&at) => {
+            PlaceRole::TypeHead { name: text[name.clone()].to_owned(), offset: name.start }
+        }
         _ if paths.contains(at) => PlaceRole::Directive,
         _ => PlaceRole::Code,
     };
