@@ -11,6 +11,7 @@ mod compile_database;
 mod edits;
 mod importer;
 mod inputs;
+mod java_folder;
 mod job;
 mod json;
 mod meson;
@@ -101,12 +102,19 @@ impl Builder for Builds {
         Ok(Answer { value: self.merge(parts), gaps })
     }
 
-    async fn java_modules(&self, _: &Call) -> Result<Answer<Arc<Vec<Module>>>> {
-        Ok(Answer::partial(
-            Arc::default(),
-            idegate_model::Cause::OutsideBuild,
-            "No Java build is read.",
-        ))
+    async fn java_modules(&self, call: &Call) -> Result<Answer<Arc<Vec<Module>>>> {
+        let snapshot = self.workspace.services.documents.snapshot_for(call).await?.value;
+        let mut answer = Answer::<Arc<Vec<Module>>>::default();
+        for root in &self.workspace.roots {
+            if let Some(reading) = self.workspace.java_folders[root].read(call, &snapshot).await? {
+                answer.gaps.merge(reading.gaps().clone());
+                answer.value = match answer.value.is_empty() {
+                    true => reading.modules,
+                    false => Arc::new([&answer.value[..], &reading.modules].concat()),
+                };
+            }
+        }
+        Ok(answer)
     }
 
     async fn sources_of(&self, _: &Call, library: &Library) -> Result<Option<PathBuf>> {

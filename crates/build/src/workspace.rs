@@ -13,6 +13,7 @@ use idegate_system::home::Home;
 use parking_lot::Mutex;
 
 use crate::importer::Importer;
+use crate::java_folder::JavaFolder;
 use crate::prepared::Prepared;
 use crate::system::{self, BuildSystem, Import};
 
@@ -37,6 +38,7 @@ pub struct Workspace {
     pub roots: Vec<PathBuf>,
     pub services: Services,
     pub prepared: HashMap<PathBuf, Arc<Prepared>>,
+    pub java_folders: HashMap<PathBuf, Arc<JavaFolder>>,
     systems: Vec<(PathBuf, Arc<dyn BuildSystem>)>,
     importers: Mutex<HashMap<ImporterKey, Arc<Importer>>>,
 }
@@ -68,6 +70,7 @@ impl Workspace {
             roots: roots.to_vec(),
             services: Services { documents, programs, locks: home.cache.join("build-locks") },
             prepared: prepared.collect(),
+            java_folders: roots.iter().map(|root| (root.clone(), Arc::new(JavaFolder::new(root, home)))).collect(),
             systems,
             importers: Mutex::default(),
         }
