@@ -70,7 +70,10 @@ impl Workspace {
             roots: roots.to_vec(),
             services: Services { documents, programs, locks: home.cache.join("build-locks") },
             prepared: prepared.collect(),
-            java_folders: roots.iter().map(|root| (root.clone(), Arc::new(JavaFolder::new(root, home)))).collect(),
+            java_folders: roots
+                .iter()
+                .map(|root| (root.clone(), Arc::new(JavaFolder::new(root, home))))
+                .collect(),
             systems,
             importers: Mutex::default(),
         }

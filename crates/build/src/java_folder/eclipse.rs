@@ -32,7 +32,11 @@ pub fn read(root: &Path, environment: &Environment, layout: &mut Layout) -> bool
                 }
                 _ => error.pos().row as usize,
             };
-            layout.complain(&file, line, format!("{error}. The file is not used until it is mended."));
+            layout.complain(
+                &file,
+                line,
+                format!("{error}. The file is not used until it is mended."),
+            );
             return false;
         }
     };
@@ -70,7 +74,8 @@ impl Entries<'_> {
                 for text in excluded.filter(|text| !text.is_empty()) {
                     // A folder is left out of another so that it can be an entry of its own.
                     let own = format!("{path}/{text}");
-                    let mut all = entry.document().descendants().filter_map(|o| o.attribute("path"));
+                    let mut all =
+                        entry.document().descendants().filter_map(|o| o.attribute("path"));
                     if !all.any(|other| other == own.trim_matches('/')) {
                         let pattern = Pattern::new(&folder, text).map_err(|e| format!("{e}."))?;
                         self.layout.excluded.push(pattern);
@@ -123,7 +128,8 @@ impl Entries<'_> {
     fn expand(&self, text: &str) -> Result<PathBuf, String> {
         let text = text.trim_start_matches('/');
         let (name, rest) = text.split_once('/').unwrap_or((text, ""));
-        let usual = || Some(home::user_folder()?.join(".m2/repository")).filter(|_| name == "M2_REPO");
+        let usual =
+            || Some(home::user_folder()?.join(".m2/repository")).filter(|_| name == "M2_REPO");
         let start = self.environment.get(name).map(PathBuf::from).or_else(usual);
         let start = start.ok_or_else(|| {
             format!("The variable `{name}` has no value. Set it in the environment.")

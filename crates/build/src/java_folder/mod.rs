@@ -51,7 +51,11 @@ impl JavaFolder {
     }
 
     /// `None` for a folder that has neither sources nor jars.
-    pub async fn read(self: &Arc<Self>, call: &Call, snapshot: &Snapshot) -> Result<Option<Reading>> {
+    pub async fn read(
+        self: &Arc<Self>,
+        call: &Call,
+        snapshot: &Snapshot,
+    ) -> Result<Option<Reading>> {
         let (own, snapshot) = (Arc::clone(self), snapshot.clone());
         let environment = Arc::clone(&call.environment);
         let reading = blocking(move || own.refresh(&snapshot, &environment));
@@ -98,7 +102,10 @@ impl JavaFolder {
             source_folders,
             libraries: layout.libraries.clone(),
             processors: jars.filter(is_lombok).cloned().collect(),
-            outputs: [self.cache.join("classes")].into_iter().chain(layout.outputs.clone()).collect(),
+            outputs: [self.cache.join("classes")]
+                .into_iter()
+                .chain(layout.outputs.clone())
+                .collect(),
             release: layout.release,
             ..Module::default()
         }

@@ -50,7 +50,11 @@ impl Packages {
         found.into_iter().map(Path::to_owned).collect()
     }
 
-    fn of(&mut self, file: &Path, known: &mut HashMap<PathBuf, (Stamp, PathBuf)>) -> Option<PathBuf> {
+    fn of(
+        &mut self,
+        file: &Path,
+        known: &mut HashMap<PathBuf, (Stamp, PathBuf)>,
+    ) -> Option<PathBuf> {
         let stamp = Stamp::of(file).filter(|own| (1..=MAX_SOURCE_BYTES).contains(&own.length))?;
         let package = match known.remove(file) {
             Some((old, package)) if old == stamp => package,
