@@ -33,6 +33,7 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
     let semantics = LanguageServers::new(Setup {
         roots: roots.clone(),
         cache: home.workspace_cache(&roots),
+        shared_cache: home.cache.clone(),
         background: background.clone(),
         documents: Arc::clone(&documents),
         builder: Arc::clone(&builder),

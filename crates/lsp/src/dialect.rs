@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
+use idegate_model::programs::Program;
 use idegate_model::semantics::{ServerStatus, Unit};
 use idegate_model::{Answer, Call, Result};
+use serde_json::{Map, Value};
 use tokio::process::Command;
 
 use crate::connection::Connection;
@@ -26,11 +29,28 @@ pub trait Provider: Send + Sync {
 pub struct Dialect {
     /// Its row in the program table.
     pub name: &'static str,
+    pub initialize_timeout: Duration,
     /// Adds to the row's arguments. The folder is empty, and the server's own while it runs.
     pub prepare: fn(&mut Command, &Path),
     /// Whether an open file may go from the first text to the second by `didChange`. If not, it
     /// is closed and opened anew.
     pub follows_change: fn(&str, &str) -> bool,
+}
+
+/// What one run of a server is started with.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Launch {
+    pub program: Program,
+    /// Parameters of `initialize`, besides or instead of the usual ones.
+    pub parameters: Map<String, Value>,
+    /// Stands for whatever else the server reads only once.
+    pub fingerprint: u64,
+}
+
+impl From<Program> for Launch {
+    fn from(program: Program) -> Self {
+        Self { program, parameters: Map::new(), fingerprint: 0 }
+    }
 }
 
 /// All that a file's meaning depends on, besides its own text.

@@ -6,6 +6,7 @@
 mod clangd;
 mod connection;
 mod dialect;
+mod jdtls;
 mod open_files;
 mod protocol;
 mod server;
@@ -29,6 +30,8 @@ pub struct Setup {
     pub roots: Vec<PathBuf>,
     /// A folder of this workspace's own, outside the user's tree.
     pub cache: PathBuf,
+    /// For what all workspaces share.
+    pub shared_cache: PathBuf,
     /// Has the environment that servers run in.
     pub background: Call,
     pub documents: Arc<dyn Documents>,
@@ -47,7 +50,8 @@ pub struct LanguageServers(Vec<Arc<dyn Provider>>);
 impl LanguageServers {
     /// Starts nothing.
     pub fn new(setup: Setup) -> Self {
-        Self(vec![Arc::new(clangd::Clangd::new(Arc::new(setup)))])
+        let setup = Arc::new(setup);
+        Self(vec![Arc::new(clangd::Clangd::new(Arc::clone(&setup))), jdtls::Jdtls::new(setup)])
     }
 }
 

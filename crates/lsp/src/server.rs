@@ -9,14 +9,14 @@ use idegate_model::programs::Program;
 use idegate_system::process::{self, OwnedChild};
 use idegate_system::{files, paths};
 use serde_json::{Value, json};
+use tokio::sync::Notify;
 
 use crate::Setup;
 use crate::connection::{Connection, Failure};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Launch};
 use crate::open_files::OpenFiles;
 use crate::protocol::{Encoding, Legend};
 
-const INITIALIZE_TIMEOUT: Duration = Duration::from_secs(20);
 const PULSE_INTERVAL: Duration = Duration::from_secs(2);
 /// A busy server still refuses an unknown request at once, from the thread that reads them.
 const PULSE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -29,6 +29,9 @@ pub struct Server {
     pub legend: Legend,
     /// For files that only this run needs.
     pub scratch: PathBuf,
+    pub launch: Launch,
+    /// Ends this run, with no failure counted.
+    pub retire: Notify,
 }
 
 /// Blocks on the disk.
@@ -55,6 +58,7 @@ impl Server {
     pub async fn initialize(
         setup: &Setup,
         dialect: &'static Dialect,
+        launch: Launch,
         child: &mut OwnedChild,
     ) -> Result<Self, String> {
         let (input, output) = child.stdout.take().zip(child.stdin.take()).ok_or("has no pipes")?;
@@ -65,15 +69,19 @@ impl Server {
             "window/showMessage" => log::info!(target: dialect.name, "{}", params["message"]),
             _ => {}
         });
-        let request = connection.request("initialize", initialize_params(setup));
-        let reply = match tokio::time::timeout(INITIALIZE_TIMEOUT, request).await {
+        let (mut params, timeout) = (initialize_params(setup), dialect.initialize_timeout);
+        for (name, value) in &launch.parameters {
+            params[name] = value.clone();
+        }
+        let request = connection.request("initialize", params);
+        let reply = match tokio::time::timeout(timeout, request).await {
             Ok(Ok(reply)) => reply,
             Ok(Err(Failure::Closed(reason))) => return Err(format!("{reason} while starting")),
             Ok(Err(Failure::Refused { message, .. })) => {
                 return Err(format!("refused to start ({message})"));
             }
             Err(_) => {
-                return Err(format!("did not answer `initialize` in {INITIALIZE_TIMEOUT:?}"));
+                return Err(format!("did not answer `initialize` in {timeout:?}"));
             }
         };
         connection.notify("initialized", json!({}));
@@ -86,6 +94,8 @@ impl Server {
             encoding: if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             legend: serde_json::from_value(legend).unwrap_or_default(),
             scratch: scratch(setup, dialect),
+            launch,
+            retire: Notify::new(),
         })
     }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use idegate_model::programs::Program;
 use idegate_model::semantics::{ServerState, ServerStatus};
 use idegate_model::{Call, Code, Error, Result};
 use idegate_system::process;
@@ -12,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::Setup;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Launch};
 use crate::server::{self, Server};
 
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
@@ -86,13 +85,23 @@ impl Supervisor {
 
     /// The running server. A call starts one at most once, and never waits out a back-off.
     pub async fn server(self: &Arc<Self>, call: &Call) -> Result<Arc<Server>> {
+        self.server_of(call, None).await
+    }
+
+    /// With a `launch`, a server that was started otherwise is replaced.
+    pub async fn server_of(self: &Arc<Self>, call: &Call, launch: Option<&Launch>) -> Result<Arc<Server>> {
         let name = self.dialect.name;
         let mut states = self.state.subscribe();
         let mut saw_a_start = false;
         loop {
             let state = states.borrow_and_update().clone();
             match state {
-                State::Ready { server, .. } if !server.connection.is_closed() => return Ok(server),
+                State::Ready { server, .. } if !server.connection.is_closed() => {
+                    if launch.is_none_or(|launch| *launch == server.launch) {
+                        return Ok(server);
+                    }
+                    server.retire.notify_one();
+                }
                 State::Ready { .. } => {}
                 State::Starting { .. } => {
                     saw_a_start = true;
@@ -103,7 +112,10 @@ impl Supervisor {
                     return Err(self.unavailable(&reason, seconds as u64));
                 }
                 State::Unused | State::Stopped | State::Failed { .. } => {
-                    self.start(self.setup.programs.find(call, name).await?);
+                    self.start(match launch {
+                        Some(launch) => launch.clone(),
+                        None => self.setup.programs.find(call, name).await?.into(),
+                    });
                     saw_a_start = true;
                 }
             }
@@ -120,7 +132,7 @@ impl Supervisor {
             .hint(format!("{when}; `idegate logs` has its output."))
     }
 
-    fn start(self: &Arc<Self>, program: Program) {
+    fn start(self: &Arc<Self>, launch: Launch) {
         let is_first = self.state.send_if_modified(|state| {
             let is_down = !matches!(state, State::Starting { .. } | State::Ready { .. });
             if is_down {
@@ -134,7 +146,7 @@ impl Supervisor {
         let supervisor = Arc::clone(self);
         tokio::spawn(async move {
             let started = Instant::now();
-            let outcome = supervisor.run(program).await;
+            let outcome = supervisor.run(launch).await;
             let state = outcome
                 .map_or_else(|reason| supervisor.failed(reason, started), |()| State::Stopped);
             supervisor.state.send_replace(state);
@@ -142,19 +154,21 @@ impl Supervisor {
     }
 
     /// One run, until the server is idle or has failed. Nothing of it is left afterwards.
-    async fn run(&self, program: Program) -> Result<(), String> {
+    async fn run(&self, launch: Launch) -> Result<(), String> {
         let (setup, dialect) = (Arc::clone(&self.setup), self.dialect);
+        let program = launch.program.clone();
         let spawned = tokio::task::spawn_blocking(move || server::spawn(&setup, dialect, &program));
         let spawned = spawned.await.unwrap_or_else(|panic| Err(panic.into()));
         let mut child = spawned.map_err(|error| format!("could not be started ({error})"))?;
         let pid = child.id();
         self.state.send_replace(State::Starting { pid: Some(pid) });
-        let outcome = match Server::initialize(&self.setup, dialect, &mut child).await {
+        let outcome = match Server::initialize(&self.setup, dialect, launch, &mut child).await {
             Ok(server) => {
                 let server = Arc::new(server);
                 self.state.send_replace(State::Ready { pid, server: Arc::clone(&server) });
                 let outcome = tokio::select! {
                     () = self.idle(&server) => Ok(()),
+                    () = server.retire.notified() => Ok(()),
                     reason = server.connection.closed() => Err(reason),
                     reason = server.hung(|| self.is_wanted(&server)) => Err(reason),
                     // Its children may hold its output open.

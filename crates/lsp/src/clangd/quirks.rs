@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use idegate_model::builder::CompileCommand;
 use idegate_model::{Document, Result};
@@ -12,7 +13,7 @@ use crate::connection::Connection;
 use crate::dialect::Dialect;
 use crate::protocol::Diagnostic;
 
-pub static DIALECT: Dialect = Dialect { name: "clangd", prepare, follows_change };
+pub static DIALECT: Dialect = Dialect { name: "clangd", initialize_timeout: Duration::from_secs(20), prepare, follows_change };
 
 fn prepare(command: &mut Command, scratch: &Path) {
     command.args([
