@@ -89,7 +89,11 @@ impl Supervisor {
     }
 
     /// With a `launch`, a server that was started otherwise is replaced.
-    pub async fn server_of(self: &Arc<Self>, call: &Call, launch: Option<&Launch>) -> Result<Arc<Server>> {
+    pub async fn server_of(
+        self: &Arc<Self>,
+        call: &Call,
+        launch: Option<&Launch>,
+    ) -> Result<Arc<Server>> {
         let name = self.dialect.name;
         let mut states = self.state.subscribe();
         let mut saw_a_start = false;

@@ -13,7 +13,12 @@ use crate::connection::Connection;
 use crate::dialect::Dialect;
 use crate::protocol::Diagnostic;
 
-pub static DIALECT: Dialect = Dialect { name: "clangd", initialize_timeout: Duration::from_secs(20), prepare, follows_change };
+pub static DIALECT: Dialect = Dialect {
+    name: "clangd",
+    initialize_timeout: Duration::from_secs(20),
+    prepare,
+    follows_change,
+};
 
 fn prepare(command: &mut Command, scratch: &Path) {
     command.args([

@@ -54,7 +54,8 @@ pub fn jar(layout: &Layout) -> Option<(&Project, &Path)> {
 
 fn version(jar: &Path) -> Option<Vec<u32>> {
     let rest = jar.file_name()?.to_str()?.strip_prefix("lombok")?.strip_suffix(".jar")?;
-    let numbers: Vec<u32> = rest.split(['-', '.']).skip(1).map_while(|own| own.parse().ok()).collect();
+    let numbers: Vec<u32> =
+        rest.split(['-', '.']).skip(1).map_while(|own| own.parse().ok()).collect();
     (rest.is_empty() || !numbers.is_empty()).then_some(numbers)
 }
 
@@ -70,7 +71,9 @@ pub fn settings_above(folder: &Path) -> String {
     for text in folder.ancestors().filter_map(|folder| text::read(&folder.join(SETTINGS))) {
         settings = format!("{text}\n{settings}");
         let stops = |line: &str| {
-            line.split_whitespace().collect::<String>().eq_ignore_ascii_case("config.stopBubbling=true")
+            line.split_whitespace()
+                .collect::<String>()
+                .eq_ignore_ascii_case("config.stopBubbling=true")
         };
         if text.lines().any(stops) {
             break;

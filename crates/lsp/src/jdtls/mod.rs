@@ -98,7 +98,8 @@ impl Jdtls {
         let class_file = places::class_shown_in(&self.setup, file);
         let (project, path) = world.layout.place_of(file);
         let is_library = class_file.is_some();
-        let coverage = if is_library || path.is_some() { Coverage::Built } else { Coverage::Guessed };
+        let coverage =
+            if is_library || path.is_some() { Coverage::Built } else { Coverage::Guessed };
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let path = path.unwrap_or_else(|| format!("/{}/src0/{name}", project.name));
         let facts = self.facts(call, &world, &document, &path, class_file).await?;

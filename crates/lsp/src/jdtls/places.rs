@@ -65,7 +65,8 @@ impl Jdtls {
         let declarations = match known {
             Some(declarations) => declarations,
             None => {
-                let (source, subject) = (json!({"text": document.text}), file.display().to_string());
+                let (source, subject) =
+                    (json!({"text": document.text}), file.display().to_string());
                 self.session.ask(call, world, "declarations", &source, &subject).await?
             }
         };
@@ -92,7 +93,8 @@ impl Jdtls {
         {
             return Ok(file);
         }
-        let wanted = json!({"classFile": handle, "sources": sources, "mostBytes": MAX_SOURCE_BYTES});
+        let wanted =
+            json!({"classFile": handle, "sources": sources, "mostBytes": MAX_SOURCE_BYTES});
         let subject = format!("{} in {}", key.owner, library.display());
         let found: Option<LibrarySource> =
             self.session.ask(call, world, "librarySource", &wanted, &subject).await?;
@@ -102,7 +104,9 @@ impl Jdtls {
         })?;
         let (text, extension) = match found.is_decompiled {
             true => (found.text, "decompiled.java"),
-            false => (text::decode(found.text.chars().map(|own| own as u8).collect(), None).0, "java"),
+            false => {
+                (text::decode(found.text.chars().map(|own| own as u8).collect(), None).0, "java")
+            }
         };
         let hash = files::hash(text.as_bytes());
         let file = folder(&self.setup).join(format!("{hash:016x}.{extension}"));
@@ -159,7 +163,10 @@ fn find(declarations: &[Declaration], wanted: &Key) -> Option<Position> {
             let is_source = |field: &&Declaration| {
                 field.key.member.as_deref().zip(member).is_some_and(|(own, made)| makes(own, made))
             };
-            fields.clone().find(|field| field.key.member.as_deref() == member).or(fields.clone().find(is_source))
+            fields
+                .clone()
+                .find(|field| field.key.member.as_deref() == member)
+                .or(fields.clone().find(is_source))
         };
         let class = || own().find(|own| own.key.member.is_none());
         if let Some(found) = written.or_else(field).or_else(class) {
@@ -172,10 +179,13 @@ fn find(declarations: &[Declaration], wanted: &Key) -> Option<Position> {
 
 fn has_parameters(written: &Key, wanted: &Key) -> bool {
     let is_same = |(written, full): (&String, &String)| {
-        full.strip_suffix(written.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        full.strip_suffix(written.as_str())
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     };
     match (&written.parameters, &wanted.parameters) {
-        (Some(written), Some(full)) => written.len() == full.len() && written.iter().zip(full).all(is_same),
+        (Some(written), Some(full)) => {
+            written.len() == full.len() && written.iter().zip(full).all(is_same)
+        }
         (written, full) => written.is_none() && full.is_none(),
     }
 }

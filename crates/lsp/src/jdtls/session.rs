@@ -91,12 +91,18 @@ impl Session {
         call.wait_for("jdtls to load the project", work).await?.map_err(Error::internal)?
     }
 
-    async fn prepare(&self, call: &Call, world: Arc<World>) -> Result<Result<Arc<Server>, Failure>> {
+    async fn prepare(
+        &self,
+        call: &Call,
+        world: Arc<World>,
+    ) -> Result<Result<Arc<Server>, Failure>> {
         let _in_use = self.supervisor.in_use(call);
         let state = &mut *self.state.lock().await;
         let world = match &state.told {
             Some(told) if told.world.number >= world.number => {
-                if let Some(server) = told.server.upgrade().filter(|own| !own.connection.is_closed()) {
+                if let Some(server) =
+                    told.server.upgrade().filter(|own| !own.connection.is_closed())
+                {
                     return Ok(Ok(server));
                 }
                 Arc::clone(&told.world)
@@ -151,7 +157,8 @@ impl Session {
         let is_new = before.is_none();
         let mut copies =
             before.map_or_else(|| Copies::new(server.scratch.join("projects")), |told| told.copies);
-        let (setup, own_call, own) = (Arc::clone(&self.supervisor.setup), call.clone(), Arc::clone(world));
+        let (setup, own_call, own) =
+            (Arc::clone(&self.supervisor.setup), call.clone(), Arc::clone(world));
         let copying = tokio::task::spawn_blocking(move || {
             let changed = copies.update(&own_call, &*setup.documents, &own.layout, &own.sources);
             changed.map(|changed| (copies, changed))
@@ -169,7 +176,8 @@ impl Session {
             changed.clear();
         }
         let projects = (!is_laid_out).then(|| world.layout.to_json());
-        let update = json!({"folder": copies.folder, "projects": projects, "changedFiles": changed});
+        let update =
+            json!({"folder": copies.folder, "projects": projects, "changedFiles": changed});
         if let Err(failure) = command(server, "update", &update).await {
             server.connection.close("could not load the project");
             return Err(failure);

@@ -81,11 +81,13 @@ fn list(folder: &Path, path: &str, mut skipped: HashSet<PathBuf>) -> Vec<(String
             };
             let file = if kind.is_symlink() { paths::resolve(&entry.path()) } else { entry.path() };
             if kind.is_dir() || kind.is_symlink() && file.is_dir() {
-                let is_package = name.chars().all(is_identifier_character) && name != "node_modules";
+                let is_package =
+                    name.chars().all(is_identifier_character) && name != "node_modules";
                 if is_package && skipped.insert(file.clone()) {
                     pending.push((format!("{path}/{name}"), file));
                 }
-            } else if is_java(name.as_ref()) && name != "module-info.java" || name == lombok::SETTINGS
+            } else if is_java(name.as_ref()) && name != "module-info.java"
+                || name == lombok::SETTINGS
             {
                 found.push((format!("{path}/{name}"), file));
             }

@@ -53,7 +53,9 @@ impl JavaUnit {
     async fn place(&self, call: &Call, thing: &Thing) -> Result<Option<Location>> {
         match (thing.position, &thing.origin, &thing.key) {
             (Some(position), ..) => Ok(Some(self.here(position))),
-            (None, Some(origin), Some(key)) => self.jdtls.locate(call, &self.world, origin, key).await,
+            (None, Some(origin), Some(key)) => {
+                self.jdtls.locate(call, &self.world, origin, key).await
+            }
             _ => Ok(None),
         }
     }
@@ -84,7 +86,8 @@ impl JavaUnit {
     }
 
     fn names_of(&self, entity: &Entity) -> Vec<&Name> {
-        let is_meant = |thing: &Thing| entity.id.starts_with(&thing.id) && self.id(thing) == entity.id;
+        let is_meant =
+            |thing: &Thing| entity.id.starts_with(&thing.id) && self.id(thing) == entity.id;
         self.facts.names.iter().filter(|name| self.thing(name).is_some_and(is_meant)).collect()
     }
 }
