@@ -20,6 +20,11 @@ use crate::workspace::Services;
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 const RETRY_COST_RATIO: u32 = 20;
 
+/// For an attempt that began at `started`, and has just failed.
+pub fn retry_time(started: Instant) -> Instant {
+    Instant::now() + RETRY_AFTER.max(started.elapsed() * RETRY_COST_RATIO)
+}
+
 pub struct Importer {
     root: PathBuf,
     system: Arc<dyn BuildSystem>,
@@ -153,6 +158,10 @@ impl Importer {
 
     fn holds(&self, state: &mut State, call: &Call, snapshot: &Snapshot) -> bool {
         let Some(attempt) = &mut state.attempt else { return false };
+        let expires = state.last_good.as_ref().and_then(|import| import.expires);
+        if attempt.failure.is_none() && expires.is_some_and(|time| time <= Instant::now()) {
+            return false;
+        }
         let changes = match attempt.checked >= snapshot.revision {
             true => Changes::Files(Vec::new()),
             false => self.services.documents.changes_since(attempt.checked),
@@ -220,7 +229,7 @@ impl Importer {
             }
             Err(error) if error.code == Code::Cancelled => (None, None),
             Err(error) if error.code == Code::ProjectImportFailed => {
-                let retry = Instant::now() + RETRY_AFTER.max(started.elapsed() * RETRY_COST_RATIO);
+                let retry = retry_time(started);
                 let inputs = self.suspects(&snapshot, clock, previous.as_deref());
                 (None, Some(attempt(inputs, Some((error, retry)))))
             }

@@ -9,6 +9,8 @@ use idegate_model::documents::{Changes, Snapshot};
 use idegate_system::files::{self, Stamp};
 use serde::{Deserialize, Serialize};
 
+use crate::java::ends_with_any;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inputs {
     files: BTreeMap<PathBuf, Version>,
@@ -27,12 +29,15 @@ struct Version {
 }
 
 /// For build files that take whichever files exist.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
     root: PathBuf,
     output: Option<PathBuf>,
     /// Beside those of source files.
     extensions: BTreeSet<String>,
+    /// If there are any, only the files whose paths end so are listed.
+    #[serde(default)]
+    endings: Vec<String>,
     hash: u64,
 }
 
@@ -115,7 +120,13 @@ impl Listing {
         snapshot: &Snapshot,
     ) -> Self {
         let output = output.filter(|output| !root.starts_with(output)).map(Path::to_owned);
-        let listing = Self { root: root.to_owned(), output, extensions, hash: 0 };
+        let listing = Self { root: root.to_owned(), output, extensions, ..Self::default() };
+        Self { hash: listing.hash_in(snapshot), ..listing }
+    }
+
+    pub fn of_endings(root: &Path, endings: &[&str], snapshot: &Snapshot) -> Self {
+        let endings = endings.iter().map(|&ending| ending.into()).collect();
+        let listing = Self { root: root.to_owned(), endings, ..Self::default() };
         Self { hash: listing.hash_in(snapshot), ..listing }
     }
 
@@ -124,8 +135,12 @@ impl Listing {
             let extension = file.extension().and_then(|extension| extension.to_str());
             extension.is_some_and(|extension| self.extensions.contains(extension))
         };
+        let is_listed = |file: &Path| match self.endings.is_empty() {
+            true => Language::of(file).is_some() || is_named(file),
+            false => ends_with_any(file, &self.endings),
+        };
         let listed = snapshot.files.iter().filter(|file| {
-            (Language::of(file).is_some() || is_named(file))
+            is_listed(file)
                 && file.starts_with(&self.root)
                 && !self.output.as_ref().is_some_and(|output| file.starts_with(output))
         });

@@ -3,7 +3,8 @@
 //! A build system is one module behind [`system::BuildSystem`]. All the rest is shared: keeping
 //! its import fresh (`importer`), taking turns and joining builds (`queue`), running its programs
 //! (`job`) and reading what they print (`output`). Commands that the user has ready
-//! (`prepared`) are the other source, and `commands` chooses between the two.
+//! (`prepared`) are the other source, and `commands` chooses between the two. Maven and Gradle
+//! share more, which is in `java`.
 
 mod cmake;
 mod commands;
@@ -12,6 +13,7 @@ mod edits;
 mod importer;
 mod inputs;
 mod java_folder;
+mod java;
 mod job;
 mod json;
 mod meson;
@@ -34,11 +36,12 @@ use idegate_model::documents::Documents;
 use idegate_model::java::{Library, Module};
 use idegate_model::programs::Programs;
 use idegate_model::settings::BuildSettings;
-use idegate_model::{Answer, Call, Code, Gaps, Result};
+use idegate_model::{Answer, Call, Gaps, Result};
 use idegate_system::home::Home;
 use parking_lot::Mutex;
 
 use self::queue::Queue;
+use self::system::BuildSystem;
 use self::workspace::Workspace;
 
 type Commands = Arc<CompileCommands>;
@@ -49,6 +52,7 @@ pub struct Builds {
     queue: Queue,
     /// Each import's commands when they were last asked for, and all of them together.
     merged: Mutex<(Vec<Commands>, Commands)>,
+    java_modules: java::Modules,
 }
 
 impl Builds {
@@ -59,7 +63,8 @@ impl Builds {
         programs: Arc<dyn Programs>,
     ) -> Self {
         let workspace = Arc::new(Workspace::new(roots, home, documents, programs));
-        Self { queue: Queue::new(Arc::clone(&workspace)), workspace, merged: Mutex::default() }
+        let (merged, java_modules) = Default::default();
+        Self { queue: Queue::new(Arc::clone(&workspace)), workspace, merged, java_modules }
     }
 
     fn merge(&self, parts: Vec<Commands>) -> Commands {
@@ -79,21 +84,15 @@ impl Builds {
 #[async_trait]
 impl Builder for Builds {
     fn solution(&self) -> Option<PathBuf> {
-        let system_of = |root: &PathBuf| self.workspace.system_of(root, &BuildSettings::default());
-        self.workspace.roots.iter().find_map(system_of).map(|system| system.top_file())
+        self.workspace.roots.iter().find_map(|root| {
+            let native = self.workspace.system_of(root, &BuildSettings::default());
+            let java = || Some(self.workspace.java.at_top(root)?.top_file());
+            native.map(|system| system.top_file()).or_else(java)
+        })
     }
 
     async fn projects(&self, call: &Call) -> Result<Answer<Vec<Project>>> {
-        let found = self.workspace.imports(call).await?;
-        if let (true, Some(error)) = (found.imports.is_empty(), found.errors.first())
-            && error.code != Code::TimedOut
-        {
-            return Err(error.clone());
-        }
-        let projects = found.imports.iter().flat_map(|import| {
-            import.projects.iter().map(|project| self.workspace.qualify(&import.root, project))
-        });
-        Ok(Answer { value: projects.collect(), gaps: found.gaps })
+        self.workspace.projects(call).await
     }
 
     async fn compile_commands(&self, call: &Call) -> Result<Answer<Commands>> {
@@ -103,22 +102,11 @@ impl Builder for Builds {
     }
 
     async fn java_modules(&self, call: &Call) -> Result<Answer<Arc<Vec<Module>>>> {
-        let snapshot = self.workspace.services.documents.snapshot_for(call).await?.value;
-        let mut answer = Answer::<Arc<Vec<Module>>>::default();
-        for root in &self.workspace.roots {
-            if let Some(reading) = self.workspace.java_folders[root].read(call, &snapshot).await? {
-                answer.gaps.merge(reading.gaps().clone());
-                answer.value = match answer.value.is_empty() {
-                    true => reading.modules,
-                    false => Arc::new([&answer.value[..], &reading.modules].concat()),
-                };
-            }
-        }
-        Ok(answer)
+        self.java_modules.of_roots(&self.workspace, call).await
     }
 
-    async fn sources_of(&self, _: &Call, library: &Library) -> Result<Option<PathBuf>> {
-        Ok(library.sources.clone())
+    async fn sources_of(&self, call: &Call, library: &Library) -> Result<Option<PathBuf>> {
+        java::sources_of(&self.workspace, call, library).await
     }
 
     fn is_building(&self) -> bool {

@@ -18,7 +18,7 @@ pub fn usual(root: &Path, mark: &str) -> Vec<PathBuf> {
     folders
 }
 
-fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     entries
         .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()))

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use idegate_model::builder::BuildRequest;
 use idegate_model::catalogue::closest;
-use idegate_model::{Code, Error, Result};
+use idegate_model::{Answer, Code, Error, Result};
 use idegate_system::{executables, paths};
 
 use crate::importer::Hold;
 use crate::job::{Job, Step};
 use crate::output::{self, ColumnUnit};
 use crate::system::Import;
-use crate::workspace::Workspace;
+use crate::workspace::{InUse, Workspace};
 
 struct Part {
     import: Arc<Import>,
@@ -27,7 +27,10 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     });
     let commands: Vec<_> = commands.collect();
     let has_command = |root: &Path| commands.iter().any(|(own, _)| *own == root);
-    if workspace.systems(&job.call.settings).all(|(root, _)| has_command(root)) {
+    let snapshot = workspace.services.snapshot(&job.call).await?;
+    let Answer { value: systems, gaps } = workspace.systems(&job.call.settings, &snapshot);
+    job.transcript.lock().notes.extend(gaps.note());
+    if systems.iter().all(|own| has_command(own.root)) {
         let Some((root, _)) = commands.first() else {
             let hint = "Set `command` under [build] in idegate.toml.";
             return Err(Error::new(Code::Unsupported, workspace.no_build_file()).hint(hint));
@@ -43,13 +46,28 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
 
     let (mut parts, mut succeeded) = (Vec::new(), true);
     // A command may build in the folder that the settings name, so that one is configured for it.
-    let systems: Vec<_> = workspace
-        .systems(&job.call.settings)
-        .filter(|(root, _)| !has_command(root) || settings(root).directory.is_some())
-        .collect();
-    for (root, system) in systems {
-        let named = request.configuration.as_deref().map(|name| system.configuration_named(name));
-        let importer = workspace.importer(root, system, named.transpose()?);
+    let is_needed = |own: &InUse| {
+        !has_command(own.root) || !own.is_java && settings(own.root).directory.is_some()
+    };
+    let mut systems: Vec<_> = systems.into_iter().filter(is_needed).collect();
+    systems.sort_by_key(|own| own.aside.is_some());
+    for InUse { root, system, is_java, aside } in systems {
+        let note = |note| job.transcript.lock().notes.push(note);
+        match (aside, &request.target) {
+            (Some(_), None) => {
+                let file = system.top_file();
+                note(format!("{} was not built. Pass one of its projects as target.", file.display()));
+                continue;
+            }
+            (Some(_), Some(target)) if choose(workspace, &parts, target).is_ok() => continue,
+            _ => {}
+        }
+        if is_java && request.configuration.is_some() {
+            note(format!("{} has no configurations, and built as it always does.", system.name()));
+        }
+        let named = request.configuration.as_deref().filter(|_| !is_java);
+        let named = named.map(|name| system.configuration_named(name));
+        let importer = workspace.importer(root, &system, named.transpose()?);
         match importer.for_build(job).await {
             Ok((import, _hold)) => parts.push(Part { import, _hold }),
             Err(error) if error.code == Code::ProjectImportFailed => {
@@ -73,7 +91,7 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
         job.transcript.lock().imports.push(Arc::clone(&part.import));
         if !has_command(&part.import.root) {
             let _turn = job.lock(&part.import.folder).await?;
-            succeeded &= run_all(job, part.import.plan.steps(job, target)).await?;
+            succeeded &= run_all(job, part.import.plan.steps(job, target).await?).await?;
         }
     }
     for (root, (program, arguments)) in commands.into_iter().filter(|_| request.target.is_none()) {
@@ -108,7 +126,7 @@ fn choose<'a>(
 ) -> Result<Vec<(&'a Part, Option<&'a str>)>> {
     let name_in = |part: &'a Part| {
         let project = part.import.projects.iter().find(|project| {
-            project.name == target || workspace.unique_name(&part.import.root, project) == target
+            project.name == target || workspace.unique_name(&part.import.root, &project.unique_name) == target
         });
         let standard = part.import.standard_targets.contains(&target).then_some(target);
         Some((part, Some(project.map(|project| project.unique_name.as_str()).or(standard)?)))

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use async_trait::async_trait;
 use idegate_model::builder::{CompileCommands, Project};
+use idegate_model::java::Module;
 use idegate_model::settings::BuildSettings;
 use idegate_model::{Gaps, Result};
 use idegate_system::home::Home;
@@ -14,7 +16,7 @@ use crate::inputs::Inputs;
 use crate::job::{Job, Step};
 use crate::meson::Meson;
 
-/// Every build system, as it would stand in `root`. One whose top file exists is in use.
+/// Every C and C++ build system, as it would stand in `root`. One whose top file exists is in use.
 pub fn systems(root: &Path, home: &Home) -> Vec<Arc<dyn BuildSystem>> {
     vec![Arc::new(CMake::new(root, home)), Arc::new(Meson::new(root, home))]
 }
@@ -67,10 +69,14 @@ pub struct Import {
     pub root: PathBuf,
     pub projects: Vec<Project>,
     pub compile_commands: Arc<CompileCommands>,
+    /// `None` for a build of another language.
+    pub java_modules: Option<Arc<Vec<Module>>>,
     pub configuration: Option<String>,
     /// Where the build writes.
     pub folder: PathBuf,
     pub inputs: Inputs,
+    /// For one that lacks something: when to try again, though nothing here has changed.
+    pub expires: Option<Instant>,
     /// Targets that the tool always has, beside the projects.
     pub standard_targets: &'static [&'static str],
     /// For the report of a build.
@@ -83,12 +89,13 @@ pub struct Import {
 impl Import {
     /// Whether the build writes among the sources, rather than into a folder of its own.
     pub fn is_in_source(&self) -> bool {
-        self.root.starts_with(&self.folder)
+        self.java_modules.is_some() || self.root.starts_with(&self.folder)
     }
 }
 
 /// How to build what was imported.
+#[async_trait]
 pub trait BuildPlan: Send + Sync {
     /// `target` is a project's unique name or a standard target. A step that fails is the last.
-    fn steps(&self, job: &Job, target: Option<&str>) -> Vec<Step>;
+    async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>>;
 }

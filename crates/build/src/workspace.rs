@@ -8,14 +8,16 @@ use idegate_model::builder::Project;
 use idegate_model::documents::{Documents, Snapshot};
 use idegate_model::programs::Programs;
 use idegate_model::settings::BuildSettings;
-use idegate_model::{Call, Cause, Code, Error, Gaps, Result, Settings};
+use idegate_model::{Answer, Call, Cause, Code, Gaps, Result, Settings};
 use idegate_system::home::Home;
 use parking_lot::Mutex;
 
 use crate::importer::Importer;
 use crate::java_folder::JavaFolder;
+use crate::java::{Discovery, JavaBuild};
+use crate::job::Job;
 use crate::prepared::Prepared;
-use crate::system::{self, BuildSystem, Import};
+use crate::system::{self, BuildSystem};
 
 /// What jobs and importers need from the host.
 #[derive(Clone)]
@@ -39,16 +41,19 @@ pub struct Workspace {
     pub services: Services,
     pub prepared: HashMap<PathBuf, Arc<Prepared>>,
     pub java_folders: HashMap<PathBuf, Arc<JavaFolder>>,
+    pub java: Discovery,
     systems: Vec<(PathBuf, Arc<dyn BuildSystem>)>,
     importers: Mutex<HashMap<ImporterKey, Arc<Importer>>>,
 }
 
-/// The active imports, and why any are missing or old.
-#[derive(Default)]
-pub struct Imports {
-    pub imports: Vec<Arc<Import>>,
-    pub errors: Vec<Error>,
-    pub gaps: Gaps,
+/// A build system that a root has now.
+pub struct InUse<'a> {
+    pub root: &'a Path,
+    pub system: Arc<dyn BuildSystem>,
+    pub is_java: bool,
+    /// A Java build in a subfolder of a C++ project, such as its bindings. It runs only for those
+    /// who ask for Java or name its target, so that it costs the others nothing.
+    pub aside: Option<Arc<JavaBuild>>,
 }
 
 impl Workspace {
@@ -74,23 +79,28 @@ impl Workspace {
                 .iter()
                 .map(|root| (root.clone(), Arc::new(JavaFolder::new(root, home))))
                 .collect(),
+            java: Discovery::new(roots, home),
             systems,
             importers: Mutex::default(),
         }
     }
 
-    /// Those in use now, with their roots.
-    pub fn systems<'a>(
-        &'a self,
-        settings: &'a Settings,
-    ) -> impl Iterator<Item = (&'a Path, &'a Arc<dyn BuildSystem>)> {
-        let of = |root: &'a PathBuf| {
-            Some((root.as_path(), self.system_of(root, &settings.at(root).build)?))
-        };
-        self.roots.iter().filter_map(of)
+    pub fn systems(&self, settings: &Settings, snapshot: &Snapshot) -> Answer<Vec<InUse<'_>>> {
+        let (mut value, mut gaps) = (Vec::new(), Gaps::default());
+        for root in &self.roots {
+            let native = self.system_of(root, &settings.at(root).build);
+            value.extend(native.cloned().map(|system| InUse { root, system, is_java: false, aside: None }));
+            let found = self.java.in_root(root, snapshot);
+            found.left_out.into_iter().for_each(|note| gaps.add(Cause::Limit, note));
+            value.extend(found.builds.into_iter().map(|build| {
+                let aside = (native.is_some() && build.folder != *root).then(|| Arc::clone(&build));
+                InUse { root, system: build, is_java: true, aside }
+            }));
+        }
+        Answer { value, gaps }
     }
 
-    /// Where a project offers several, the one that the user has configured, or else the first.
+    /// The C or C++ one. Of several, the one that the user has configured, or else the first.
     pub fn system_of(
         &self,
         root: &Path,
@@ -118,51 +128,59 @@ impl Workspace {
         }))
     }
 
-    pub async fn imports(&self, call: &Call) -> Result<Imports> {
-        let mut found = Imports::default();
-        let systems: Vec<_> = self.systems(&call.settings).collect();
-        if systems.is_empty() {
-            found.gaps.add(Cause::OutsideBuild, self.no_build_file());
-            return Ok(found);
-        }
+    pub async fn projects(&self, call: &Call) -> Result<Answer<Vec<Project>>> {
         let snapshot = self.services.documents.snapshot_for(call).await?.value;
-        for (root, system) in systems {
-            let (import, error) = self.importer(root, system, None).fresh(call, &snapshot).await;
-            import.iter().for_each(|import| found.gaps.merge(import.gaps.clone()));
-            found.imports.extend(import);
+        let Answer { value: systems, mut gaps } = self.systems(&call.settings, &snapshot);
+        if systems.is_empty() {
+            gaps.add(Cause::OutsideBuild, self.no_build_file());
+        }
+        let (mut projects, mut has_import, mut first_error) = (Vec::new(), false, None);
+        for InUse { root, system, aside, .. } in systems {
+            if let Some(build) = aside {
+                let job = Job::new(call.clone(), self.services.clone());
+                let own = build.projects(&*build.sketch(&job, &snapshot).await?);
+                projects.extend(own.iter().map(|project| self.qualify(root, project)));
+                continue;
+            }
+            let (import, error) = self.importer(root, &system, None).fresh(call, &snapshot).await;
+            if let Some(import) = import {
+                has_import = true;
+                gaps.merge(import.gaps.clone());
+                projects.extend(import.projects.iter().map(|project| self.qualify(root, project)));
+            }
             match error {
                 Some(error) if error.code == Code::Cancelled => return Err(error),
                 Some(error) => {
-                    found.gaps.add_error(&error);
-                    found.errors.push(error);
+                    gaps.add_error(&error);
+                    first_error.get_or_insert(error);
                 }
                 None => {}
             }
         }
-        Ok(found)
+        match first_error {
+            Some(error) if !has_import && error.code != Code::TimedOut => Err(error),
+            _ => Ok(Answer { value: projects, gaps }),
+        }
     }
 
     pub fn no_build_file(&self) -> String {
-        let files: Vec<String> = self
-            .systems
-            .iter()
-            .map(|(_, system)| system.top_file().display().to_string())
-            .collect();
+        let native = self.systems.iter().map(|(_, system)| system.top_file().display().to_string());
+        let files: Vec<String> = native.chain(Discovery::marks().map(Into::into)).collect();
         format!("There is no build file that idegate reads: it looked for {}.", files.join(", "))
     }
 
     /// A project under a unique name that holds across roots.
-    pub fn qualify(&self, root: &Path, project: &Project) -> Project {
-        Project { unique_name: self.unique_name(root, project), ..project.clone() }
+    fn qualify(&self, root: &Path, project: &Project) -> Project {
+        Project { unique_name: self.unique_name(root, &project.unique_name), ..project.clone() }
     }
 
-    pub fn unique_name(&self, root: &Path, project: &Project) -> String {
+    pub fn unique_name(&self, root: &Path, in_root: &str) -> String {
         let namesakes = self.roots.iter().filter(|other| other.file_name() == root.file_name());
         let prefix = match root.file_name() {
-            _ if self.roots.len() == 1 => return project.unique_name.clone(),
+            _ if self.roots.len() == 1 => return in_root.to_owned(),
             Some(name) if namesakes.count() == 1 => Path::new(name),
             _ => root,
         };
-        format!("{}/{}", prefix.display(), project.unique_name)
+        format!("{}/{in_root}", prefix.display())
     }
 }

@@ -294,10 +294,12 @@ impl Configuring<'_> {
             root: self.system.source.clone(),
             projects: model.projects,
             compile_commands: Arc::new(model.compile_commands),
+java_modules: None,
             configuration: model.configuration.clone(),
             folder: self.folder.path.clone(),
             inputs,
-            standard_targets: plan::STANDARD_TARGETS,
+            expires: None,
+standard_targets: plan::STANDARD_TARGETS,
             notes: self.folder.notes.clone(),
             gaps: Gaps::default(),
             plan: Box::new(Plan {

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use async_trait::async_trait;
+use idegate_model::Result;
 use idegate_system::environment::Environment;
 
 use super::folders::{Folder, Owner};
@@ -24,8 +26,9 @@ pub struct Plan {
     pub unit: ColumnUnit,
 }
 
+#[async_trait]
 impl BuildPlan for Plan {
-    fn steps(&self, job: &Job, target: Option<&str>) -> Vec<Step> {
+    async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>> {
         let mut words: Vec<String> = Vec::new();
         let mut add = |more: &[&str]| words.extend(more.iter().map(|&word| word.to_owned()));
         self.configuration.iter().for_each(|name| add(&["--config", name]));
@@ -47,13 +50,13 @@ impl BuildPlan for Plan {
         let folders = [self.folder.path.clone(), self.source.clone()];
         let mut environment = environment(job, &self.folder);
         self.folder.preset.iter().for_each(|preset| preset.apply_to(&mut environment));
-        vec![Step {
+        Ok(vec![Step {
             program: self.cmake.clone(),
             arguments: start.into_iter().chain(words.into_iter().map(Into::into)).collect(),
             folder: self.source.clone(),
             environment,
             readers: output::native(&self.source, folders, self.unit),
-        }]
+        }])
     }
 }
 

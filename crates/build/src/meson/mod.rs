@@ -175,8 +175,9 @@ struct Plan {
     outputs: Vec<(String, PathBuf)>,
 }
 
+#[async_trait]
 impl BuildPlan for Plan {
-    fn steps(&self, job: &Job, target: Option<&str>) -> Vec<Step> {
+    async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>> {
         let mut arguments = vec!["-C".into(), self.folder.clone().into(), "-k".into(), "0".into()];
         let own = job.call.settings.programs.get("ninja").cloned().unwrap_or_default();
         arguments
@@ -191,12 +192,12 @@ impl BuildPlan for Plan {
         let mut environment = job.call.environment.as_ref().clone();
         environment.set("NINJA", self.ninja.display().to_string());
         let folders = [self.folder.clone(), self.source.clone()];
-        vec![Step {
+        Ok(vec![Step {
             program: self.ninja.clone(),
             arguments,
             folder: self.source.clone(),
             environment,
             readers: output::native(&self.source, folders, ColumnUnit::Display),
-        }]
+        }])
     }
 }

@@ -58,6 +58,8 @@ pub struct Transcript {
     pub findings: Findings,
     /// What is being built.
     pub imports: Vec<Arc<Import>>,
+    /// For the report, beside those of the imports.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -138,7 +140,7 @@ impl Transcript {
             error_count: if errors.is_empty() { 0 } else { findings.error_count },
             warning_count: findings.warning_count,
             log_tail: (has_failed && !is_placed).then(|| self.tail()),
-            notes: self.imports.iter().flat_map(|import| import.notes.clone()).collect(),
+            notes: self.imports.iter().flat_map(|import| &import.notes).chain(&self.notes).cloned().collect(),
             errors,
         }
     }
