@@ -56,7 +56,10 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
         match (aside, &request.target) {
             (Some(_), None) => {
                 let file = system.top_file();
-                note(format!("{} was not built. Pass one of its projects as target.", file.display()));
+                note(format!(
+                    "{} was not built. Pass one of its projects as target.",
+                    file.display()
+                ));
                 continue;
             }
             (Some(_), Some(target)) if choose(workspace, &parts, target).is_ok() => continue,
@@ -126,7 +129,8 @@ fn choose<'a>(
 ) -> Result<Vec<(&'a Part, Option<&'a str>)>> {
     let name_in = |part: &'a Part| {
         let project = part.import.projects.iter().find(|project| {
-            project.name == target || workspace.unique_name(&part.import.root, &project.unique_name) == target
+            project.name == target
+                || workspace.unique_name(&part.import.root, &project.unique_name) == target
         });
         let standard = part.import.standard_targets.contains(&target).then_some(target);
         Some((part, Some(project.map(|project| project.unique_name.as_str()).or(standard)?)))

@@ -13,8 +13,8 @@ use idegate_system::home::Home;
 use parking_lot::Mutex;
 
 use crate::importer::Importer;
-use crate::java_folder::JavaFolder;
 use crate::java::{Discovery, JavaBuild};
+use crate::java_folder::JavaFolder;
 use crate::job::Job;
 use crate::prepared::Prepared;
 use crate::system::{self, BuildSystem};
@@ -89,7 +89,12 @@ impl Workspace {
         let (mut value, mut gaps) = (Vec::new(), Gaps::default());
         for root in &self.roots {
             let native = self.system_of(root, &settings.at(root).build);
-            value.extend(native.cloned().map(|system| InUse { root, system, is_java: false, aside: None }));
+            value.extend(native.cloned().map(|system| InUse {
+                root,
+                system,
+                is_java: false,
+                aside: None,
+            }));
             let found = self.java.in_root(root, snapshot);
             found.left_out.into_iter().for_each(|note| gaps.add(Cause::Limit, note));
             value.extend(found.builds.into_iter().map(|build| {

@@ -11,8 +11,8 @@ use idegate_model::documents::Snapshot;
 use idegate_model::java::{Module, SourceFolder};
 use idegate_model::settings::BuildSettings;
 use idegate_model::{Call, Cause, Code, Gaps, Result};
-use idegate_system::home::Home;
 use idegate_system::files;
+use idegate_system::home::Home;
 use parking_lot::Mutex;
 
 use super::cache::{self, Record};
@@ -115,7 +115,8 @@ impl JavaBuild {
     fn key(&self, job: &Job) -> u64 {
         let Call { settings, environment, .. } = &job.call;
         let variables = self.tool.variables().iter().map(|name| environment.get(name));
-        let mut jdks: Vec<_> = job.services.programs.jdks(&job.call).into_iter().map(|jdk| jdk.home).collect();
+        let mut jdks: Vec<_> =
+            job.services.programs.jdks(&job.call).into_iter().map(|jdk| jdk.home).collect();
         jdks.sort();
         let program = settings.programs.get(self.tool.program());
         let parts = (env!("CARGO_PKG_VERSION"), program, variables.collect::<Vec<_>>(), jdks);

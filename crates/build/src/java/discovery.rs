@@ -17,8 +17,7 @@ struct Kind {
 }
 
 /// Where a folder offers several, the first counts.
-const KINDS: &[Kind] = &[
-];
+const KINDS: &[Kind] = &[];
 
 /// A build file below one of these is a copy or a test's data.
 const FOREIGN: [&str; 5] = ["fixtures", "node_modules", "resources", "target", "testdata"];

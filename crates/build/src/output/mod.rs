@@ -140,7 +140,13 @@ impl Transcript {
             error_count: if errors.is_empty() { 0 } else { findings.error_count },
             warning_count: findings.warning_count,
             log_tail: (has_failed && !is_placed).then(|| self.tail()),
-            notes: self.imports.iter().flat_map(|import| &import.notes).chain(&self.notes).cloned().collect(),
+            notes: self
+                .imports
+                .iter()
+                .flat_map(|import| &import.notes)
+                .chain(&self.notes)
+                .cloned()
+                .collect(),
             errors,
         }
     }
