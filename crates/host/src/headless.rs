@@ -6,6 +6,7 @@ use std::sync::Arc;
 use idegate_build::Builds;
 use idegate_dap::DapDebugger;
 use idegate_index::Index;
+use idegate_jvm::JvmLibraries;
 use idegate_lsp::{LanguageServers, Setup};
 use idegate_model::builder::Builder;
 use idegate_model::documents::Documents;
@@ -30,6 +31,13 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         Arc::clone(&background.environment),
         home.run.clone(),
     );
+    let libraries = JvmLibraries::new(idegate_jvm::Setup {
+        cache: home.cache.clone(),
+        documents: Arc::clone(&documents),
+        symbols: Arc::new(index.clone()),
+        builder: Arc::clone(&builder),
+        programs: Arc::clone(&programs),
+    });
     let semantics = LanguageServers::new(Setup {
         roots: roots.clone(),
         cache: home.workspace_cache(&roots),
@@ -46,6 +54,7 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         documents,
         symbols,
         semantics: Arc::new(semantics),
+        libraries: Arc::new(libraries),
         builder,
         debugger: Arc::new(debugger),
     }

@@ -39,7 +39,7 @@ use self::identifiers::Needle;
 use self::java_types::JavaTypes;
 use self::languages::Reason;
 use self::mentions::{Hunt, Remembered};
-use self::pattern::Pattern;
+use self::pattern::text_filter;
 use self::store::Store;
 use self::table::Table;
 use self::work::Workers;
@@ -163,7 +163,7 @@ impl Symbols for Index {
     }
 
     async fn search(&self, call: &Call, search: &Search) -> Result<Answer<Matches>> {
-        let (matters, search) = (Pattern::new(&search.name.name).text_filter(), search.clone());
+        let (matters, search) = (text_filter(&search.name.name), search.clone());
         self.query(call, matters, move |files| queries::search(files, &search)).await
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use idegate_model::pattern::{Pattern, Rank};
 use idegate_model::symbols::{Matches, Search, Symbol, is_anonymous};
 use idegate_model::{Answer, Language};
 
@@ -10,7 +11,6 @@ use crate::files::Files;
 use crate::identifiers::Needle;
 use crate::namesakes::{self, Hit};
 use crate::notes;
-use crate::pattern::{Pattern, Rank};
 use crate::table::Table;
 
 pub fn named(files: &Files, name: &str) -> Answer<Vec<Symbol>> {

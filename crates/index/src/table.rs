@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
+use idegate_model::pattern::Letters;
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Document, Language, Location, Position};
 use serde::{Deserialize, Serialize};
 
 use crate::identifiers::{IdentifierSet, Needle, identifiers};
 use crate::languages::{self, Paste, Reason};
-use crate::pattern::Letters;
 
 #[derive(Serialize, Deserialize)]
 pub struct Table {

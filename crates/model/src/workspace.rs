@@ -8,6 +8,7 @@ use idegate_system::paths;
 use crate::builder::Builder;
 use crate::debugger::Debugger;
 use crate::documents::Documents;
+use crate::libraries::Libraries;
 use crate::semantics::Semantics;
 use crate::symbols::Symbols;
 use crate::{Code, Error, Result};
@@ -19,6 +20,7 @@ pub struct Workspace {
     pub documents: Arc<dyn Documents>,
     pub symbols: Arc<dyn Symbols>,
     pub semantics: Arc<dyn Semantics>,
+    pub libraries: Arc<dyn Libraries>,
     pub builder: Arc<dyn Builder>,
     pub debugger: Arc<dyn Debugger>,
 }

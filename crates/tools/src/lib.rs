@@ -4,6 +4,7 @@
 mod build;
 mod debugger;
 mod get_session_info;
+mod java;
 mod navigation;
 mod symbols;
 mod tool;
@@ -19,7 +20,7 @@ pub const ANSWER_ANYWHERE: &[&str] = &["searchJavaTypes", "getSourceCodeByFQN"];
 /// Every tool that a host runs, in the order of `tools/list`.
 pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
     const SESSION: &[Entry] = &[Entry::of::<get_session_info::GetSessionInfo>()];
-    [SESSION, symbols::TOOLS, navigation::TOOLS, build::TOOLS, debugger::TOOLS]
+    [SESSION, symbols::TOOLS, navigation::TOOLS, java::TOOLS, build::TOOLS, debugger::TOOLS]
         .into_iter()
         .flatten()
 }

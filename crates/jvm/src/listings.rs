@@ -1,0 +1,141 @@
+//! The types of each dependency, kept while its files stay the same.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use idegate_model::libraries::{Dependency, Origin, TypeNames};
+use idegate_model::{Cause, Gaps};
+use idegate_system::files::Stamp;
+use parking_lot::Mutex;
+
+use crate::classes::{Classes, files_of, fingerprint};
+use crate::names::{is_nameable, type_names};
+
+const MAX_THREADS: usize = 4;
+const MAX_NAMED_FAILURES: usize = 5;
+
+#[derive(Default)]
+pub struct Listings(HashMap<PathBuf, Listing>);
+
+struct Listing {
+    /// `None` if a change could go unseen, so that it must be read again.
+    version: Option<Version>,
+    types: io::Result<Types>,
+}
+
+#[derive(PartialEq)]
+struct Version {
+    release: u32,
+    stamps: Vec<Stamp>,
+}
+
+struct Types {
+    names: Arc<TypeNames>,
+    fingerprint: Option<u64>,
+}
+
+impl Listings {
+    pub fn current(
+        &mut self,
+        dependencies: &[Arc<Dependency>],
+        gaps: &mut Gaps,
+    ) -> Vec<(Arc<Dependency>, Arc<TypeNames>)> {
+        self.refresh(dependencies);
+        let mut listed: Vec<(Arc<Dependency>, Arc<TypeNames>)> = Vec::new();
+        let (mut places, mut failures) = (HashMap::new(), Vec::new());
+        for dependency in dependencies {
+            match &self.0[dependency.path()].types {
+                Ok(Types { names, fingerprint }) => {
+                    let next = listed.len();
+                    match fingerprint.map(|print| *places.entry(print).or_insert(next)) {
+                        Some(place) if place < next => merge(&mut listed[place].0, dependency),
+                        _ => listed.push((Arc::clone(dependency), Arc::clone(names))),
+                    }
+                }
+                Err(error) => failures.push(format!("{} ({error})", dependency.path().display())),
+            }
+        }
+        if !failures.is_empty() {
+            let more = failures.len().saturating_sub(MAX_NAMED_FAILURES);
+            failures.truncate(MAX_NAMED_FAILURES);
+            failures.extend((more > 0).then(|| format!("and {more} more")));
+            let note = format!(
+                "Skipped, as it could not be read: {}. Replace it, or delete it so that the build \
+                 tool fetches it again.",
+                failures.join(", ")
+            );
+            gaps.add(Cause::Limit, note);
+        }
+        listed
+    }
+
+    fn refresh(&mut self, dependencies: &[Arc<Dependency>]) {
+        let is_stale = |dependency: &&Dependency| {
+            let known = self.0.get(dependency.path()).and_then(|known| known.version.as_ref());
+            known.is_none() || known != Version::of(dependency).as_ref()
+        };
+        let stale: Vec<&Dependency> = dependencies.iter().map(|d| &**d).filter(is_stale).collect();
+        let (next, listings) = (AtomicUsize::new(0), Mutex::new(&mut self.0));
+        let work = || {
+            while let Some(dependency) = stale.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let listing = Listing::read(dependency);
+                listings.lock().insert(dependency.path().to_owned(), listing);
+            }
+        };
+        std::thread::scope(|scope| {
+            if stale.len() > 1 {
+                let cores = std::thread::available_parallelism().map_or(1, usize::from);
+                for _ in 1..cores.min(MAX_THREADS) {
+                    scope.spawn(work);
+                }
+            }
+            work();
+        });
+        if self.0.len() > dependencies.len() {
+            let used: HashSet<_> = dependencies.iter().map(|used| used.path()).collect();
+            self.0.retain(|path, _| used.contains(path.as_path()));
+        }
+    }
+}
+
+/// Lets a jar stand for its copy too. The one that a build tool knows is likelier to have sources.
+fn merge(kept: &mut Arc<Dependency>, copy: &Dependency) {
+    let has_sources = |origin: &Origin| {
+        matches!(origin, Origin::Library(own) if own.sources.is_some() || own.coordinates.is_some())
+    };
+    let kept = Arc::make_mut(kept);
+    if !has_sources(&kept.origin) && has_sources(&copy.origin) {
+        kept.origin = copy.origin.clone();
+    }
+    kept.users.extend(&copy.users);
+    kept.users.sort_unstable();
+    kept.users.dedup();
+}
+
+impl Version {
+    /// `None` for a folder, whose stamp doesn't tell of the files deep in it.
+    fn of(dependency: &Dependency) -> Option<Self> {
+        let stamp = |file: PathBuf| {
+            file.metadata().ok().filter(|about| about.is_file()).map(|about| Stamp::from(&about))
+        };
+        let stamps = files_of(&dependency.origin).into_iter().map(stamp).collect::<Option<_>>()?;
+        Some(Self { release: dependency.release, stamps })
+    }
+}
+
+impl Listing {
+    fn read(dependency: &Dependency) -> Self {
+        let version = Version::of(dependency).filter(|own| own.stamps.iter().all(Stamp::is_settled));
+        let classes = Classes::open(dependency).and_then(|classes| classes.list(|_| true));
+        let types = classes.map(|classes| {
+            let names = classes.iter().map(|class| class.name.as_str());
+            let names: Vec<&str> = names.filter(|name| is_nameable(name)).collect();
+            Types { names: Arc::new(type_names(&names)), fingerprint: fingerprint(&classes) }
+        });
+        // A failure may pass, as when too many files were open.
+        Self { version: version.filter(|_| types.is_ok()), types }
+    }
+}
