@@ -100,7 +100,9 @@ impl Archive {
                 check_size(place.uncompressed_size_hint())?;
                 let entry = zip.get_entry(place).map_err(damaged)?;
                 match method {
-                    CompressionMethod::STORE => read_bounded(entry.verifying_reader(entry.reader())),
+                    CompressionMethod::STORE => {
+                        read_bounded(entry.verifying_reader(entry.reader()))
+                    }
                     CompressionMethod::DEFLATE => {
                         read_bounded(entry.verifying_reader(DeflateDecoder::new(entry.reader())))
                     }

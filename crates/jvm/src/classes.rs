@@ -38,7 +38,9 @@ impl Classes {
                     archives.push((Archive::Image(Image::open(&file)?), ""));
                 }
                 Some("jmod") => archives.push((Archive::open(&file)?, "classes/")),
-                Some("aar") => archives.extend(jars_in_aar(&file)?.into_iter().map(|jar| (jar, ""))),
+                Some("aar") => {
+                    archives.extend(jars_in_aar(&file)?.into_iter().map(|jar| (jar, "")))
+                }
                 _ => archives.push((Archive::open(&file)?, "")),
             }
         }

@@ -8,7 +8,8 @@ use idegate_model::java::{Jdk, Module};
 use idegate_model::libraries::{Dependency, Origin};
 use idegate_model::{Answer, Cause, Gaps};
 
-const HOW_TO_ADD_A_JDK: &str = "or name its folder in JAVA_HOME or under `[java] jdks` in config.toml";
+const HOW_TO_ADD_A_JDK: &str =
+    "or name its folder in JAVA_HOME or under `[java] jdks` in config.toml";
 
 pub fn of(modules: &[Module], jdks: &[Jdk]) -> Answer<Vec<Arc<Dependency>>> {
     let mut all = Distinct::default();

@@ -59,7 +59,8 @@ struct Known {
 
 impl JvmLibraries {
     pub fn new(setup: Setup) -> Self {
-        let decompiler = Decompiler::new(Arc::clone(&setup.programs), setup.cache.join("decompiled"));
+        let decompiler =
+            Decompiler::new(Arc::clone(&setup.programs), setup.cache.join("decompiled"));
         Self { state: Arc::new(State { setup, known: Mutex::default() }), decompiler }
     }
 }

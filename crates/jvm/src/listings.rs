@@ -103,9 +103,7 @@ impl Listings {
 
 /// Lets a jar stand for its copy too. The one that a build tool knows is likelier to have sources.
 fn merge(kept: &mut Arc<Dependency>, copy: &Dependency) {
-    let has_sources = |origin: &Origin| {
-        matches!(origin, Origin::Library(own) if own.sources.is_some() || own.coordinates.is_some())
-    };
+    let has_sources = |origin: &Origin| matches!(origin, Origin::Library(own) if own.sources.is_some() || own.coordinates.is_some());
     let kept = Arc::make_mut(kept);
     if !has_sources(&kept.origin) && has_sources(&copy.origin) {
         kept.origin = copy.origin.clone();
@@ -128,7 +126,8 @@ impl Version {
 
 impl Listing {
     fn read(dependency: &Dependency) -> Self {
-        let version = Version::of(dependency).filter(|own| own.stamps.iter().all(Stamp::is_settled));
+        let version =
+            Version::of(dependency).filter(|own| own.stamps.iter().all(Stamp::is_settled));
         let classes = Classes::open(dependency).and_then(|classes| classes.list(|_| true));
         let types = classes.map(|classes| {
             let names = classes.iter().map(|class| class.name.as_str());

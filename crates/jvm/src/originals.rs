@@ -23,7 +23,11 @@ pub fn sources_of_jdk(jdk: &Jdk) -> Option<PathBuf> {
     ["lib/src.zip", "src.zip"].into_iter().map(|path| jdk.home.join(path)).find(|zip| zip.is_file())
 }
 
-pub fn find(sources: &Path, wanted: &Wanted, legacy: Option<Encoding>) -> io::Result<Option<Source>> {
+pub fn find(
+    sources: &Path,
+    wanted: &Wanted,
+    legacy: Option<Encoding>,
+) -> io::Result<Option<Source>> {
     let archive = Archive::open(sources)?;
     let mut namesakes = archive.matching(|name| {
         name.strip_suffix(&wanted.file).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))

@@ -47,7 +47,9 @@ impl Tool for GetSourceCodeByFqn {
         let (hits, mut gaps) = (types.search(&query), types.gaps.clone());
         let hit = match hits.as_slice() {
             [best, ..] if best.fit == Fit::Qualified || hits.len() == 1 => best,
-            _ => return Ok(Reply::text(remarks::no_such_type(&types, &query, &hits)).with_gaps(gaps)),
+            _ => {
+                return Ok(Reply::text(remarks::no_such_type(&types, &query, &hits)).with_gaps(gaps));
+            }
         };
         let (place, is_chosen) = choose(hit, uri_path).map_err(|error| match gaps.note() {
             Some(note) => Error { message: format!("{} {note}", error.message), ..error },
@@ -73,7 +75,9 @@ impl Tool for GetSourceCodeByFqn {
         let text = self.text(workspace, call, &document, hit.name, &mut notes, &mut gaps).await?;
         let is_cursor = call.client.to_lowercase().contains("cursor");
         let label = match place {
-            Place::Project(_) if is_cursor => format!("1:{}:{}", document.line_count(), source.path),
+            Place::Project(_) if is_cursor => {
+                format!("1:{}:{}", document.line_count(), source.path)
+            }
             _ => format!("java:{}", source.path),
         };
         notes.insert(0, fenced(&label, &text));
@@ -100,7 +104,8 @@ impl GetSourceCodeByFqn {
             notes.extend((!wanted.is_empty()).then(|| note.to_owned()));
             return Ok(document.text.clone());
         }
-        let members = if is_java { members(workspace, call, document).await? } else { Members::default() };
+        let members =
+            if is_java { members(workspace, call, document).await? } else { Members::default() };
         let methods = Methods::of(&members, name.name);
         let choices = || shorten(&methods.names().join(", "), MAX_NAMES_CHARS);
         let mut text = document.text.clone();
@@ -147,7 +152,9 @@ impl GetSourceCodeByFqn {
         let fewer = if wanted.is_empty() { "Pass" } else { "Pass fewer" };
         let hint = match choices().as_str() {
             "" => "Raise the max_output_length setting.".to_owned(),
-            choices => format!("{fewer} methodNames, or raise that setting. Its methods: {choices}."),
+            choices => {
+                format!("{fewer} methodNames, or raise that setting. Its methods: {choices}.")
+            }
         };
         Err(Error::new(Code::LimitExceeded, message).hint(hint))
     }
@@ -155,7 +162,9 @@ impl GetSourceCodeByFqn {
     /// Takes `put`, `put(K, V)`, `Map#put` and, for a constructor, `<init>`.
     fn wanted_methods<'a>(&'a self, owner: TypeName<'a>) -> Vec<&'a str> {
         let written = self.method_names.iter().flat_map(|own| own.split('(').next());
-        let names = written.flat_map(|own| own.split(',')).flat_map(|own| own.rsplit(['.', '#', ':']).next());
+        let names = written
+            .flat_map(|own| own.split(','))
+            .flat_map(|own| own.rsplit(['.', '#', ':']).next());
         let names = names.map(str::trim).filter(|name| !name.is_empty());
         names.map(|name| if name == "<init>" { owner.simple() } else { name }).collect()
     }

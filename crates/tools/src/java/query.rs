@@ -72,7 +72,11 @@ impl Query {
         let simple = name.simple();
         scratch.clear();
         if self.is_qualified {
-            scratch.extend([name.package, if name.package.is_empty() { "" } else { "." }, name.name]);
+            scratch.extend([
+                name.package,
+                if name.package.is_empty() { "" } else { "." },
+                name.name,
+            ]);
             scratch.make_ascii_lowercase();
             if name.name.contains('$') {
                 *scratch = scratch.replace('$', ".");

@@ -21,7 +21,9 @@ pub fn no_such_type(types: &Types, query: &Query, hits: &[Hit<'_>]) -> String {
     let written = shorten(&query.text, 200);
     if !hits.is_empty() {
         let (count, names) = (hits.len(), list(hits));
-        return format!("`{written}` names {count} types. Pass a qualified name, such as: {names}.");
+        return format!(
+            "`{written}` names {count} types. Pass a qualified name, such as: {names}."
+        );
     }
     let search = |name: &str, is_fuzzy| {
         let hits = types.search(&Query::new(name, is_fuzzy).ok()?);
@@ -90,7 +92,8 @@ pub fn on_release(modules: &[Module], place: Place<'_>) -> Option<String> {
 pub fn on_copies(modules: &[Module], hit: &Hit<'_>, shown: Place<'_>) -> String {
     let describe = |place: &Place<'_>| match place {
         Place::Dependency(dependency) if modules.len() > 1 => {
-            let users: Vec<&str> = dependency.users.iter().map(|&user| &*modules[user].name).collect();
+            let users: Vec<&str> =
+                dependency.users.iter().map(|&user| &*modules[user].name).collect();
             let users = shorten(&users.join(", "), MAX_USERS_CHARS);
             format!("{} (used by {users})", place.uri_path())
         }

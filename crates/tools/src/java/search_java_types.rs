@@ -51,8 +51,11 @@ impl Tool for SearchJavaTypes {
             shown += 1;
         }
         if shown < hits.len() {
-            let knob =
-                if shown == self.max_results { "maxResults" } else { "the max_output_length setting" };
+            let knob = if shown == self.max_results {
+                "maxResults"
+            } else {
+                "the max_output_length setting"
+            };
             let total = hits.len();
             let note = format!(
                 "Showing the best {shown} of {total} types; raise {knob} or narrow the name."
@@ -67,6 +70,8 @@ fn entries(hit: &Hit<'_>) -> Vec<Value> {
     let name = hit.name.to_string();
     match hit.places.as_slice() {
         [_] => vec![name.into()],
-        places => places.iter().map(|own| json!({"fqn": name, "uriPath": own.uri_path()})).collect(),
+        places => {
+            places.iter().map(|own| json!({"fqn": name, "uriPath": own.uri_path()})).collect()
+        }
     }
 }

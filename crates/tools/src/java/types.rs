@@ -98,8 +98,9 @@ impl Types {
         let is_pending = modules.gaps.has(Cause::Loading) || modules.gaps.has(Cause::Deadline);
         let early = Self::of(workspace, call, declared.clone(), modules).await?;
         let is_good = |hit: &Hit<'_>| {
- let is_likely = hit.fit <= Fit::Word && hit.standing != Standing::JdkInternal;
- (hit.fit == Fit::Qualified || is_likely) && is_wanted(hit) };
+            let is_likely = hit.fit <= Fit::Word && hit.standing != Standing::JdkInternal;
+            (hit.fit == Fit::Qualified || is_likely) && is_wanted(hit)
+        };
         if !is_pending || early.search(query).iter().any(is_good) {
             return Ok(early);
         }
@@ -198,7 +199,9 @@ impl<'a> Place<'a> {
             return Standing::Library;
         }
         let holds = |api: &&str| {
-            name.package.strip_prefix(api).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            name.package
+                .strip_prefix(api)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         match JDK_API.iter().position(holds) {
             Some(index) if !name.package.contains(".internal") => Standing::JdkApi(index as u8),
