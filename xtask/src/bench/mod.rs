@@ -4,6 +4,8 @@ mod clangd;
 mod corpus;
 mod coverage;
 mod gateway;
+mod java;
+mod lsp;
 mod navigation;
 mod peers;
 mod processes;
@@ -42,6 +44,8 @@ enum Suite {
     Scaling,
     /// The symbols that clangd sees and the index lacks, on both projects
     Coverage,
+    /// Types and their source on a Spring Boot classpath, beside bare jdtls and Maven; 1,000 jars
+    Java,
 }
 
 #[derive(clap::Args)]
@@ -76,6 +80,7 @@ impl Bench {
                 Suite::RocksdbSymbols => navigation::rocksdb_symbols(&binary, runs, &mut report)?,
                 Suite::RocksdbCallers => navigation::rocksdb_callers(&binary, runs, &mut report)?,
                 Suite::Scaling => scaling::run(&binary, runs, &mut report)?,
+                Suite::Java => java::run(&binary, runs, &mut report),
                 Suite::Coverage => {
                     for corpus in [Corpus::googletest()?, Corpus::rocksdb()?] {
                         coverage::run(&binary, &corpus, self.files.get(), &mut report);

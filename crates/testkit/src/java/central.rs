@@ -7,7 +7,7 @@ use std::process::Command;
 use super::{Pom, jdk};
 use crate::{Finished, tools};
 
-pub(super) const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
+pub const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
 
 /// Debian's Maven on Debian's JDK, which trusts the certificates that the system does.
 pub fn maven() -> Command {

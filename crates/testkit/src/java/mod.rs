@@ -7,7 +7,7 @@ mod spring_boot;
 
 use std::path::{Path, PathBuf};
 
-pub use central::{artifact, local_repository, maven};
+pub use central::{DEPENDENCY_PLUGIN, artifact, local_repository, maven};
 pub use jars::{Files, compile, entry, jar, publish, write_zip};
 pub use pom::Pom;
 pub use spring_boot::{spring_boot, spring_boot_jars};
