@@ -31,8 +31,9 @@ const JVM_OPTIONS: &[&str] = &[
     "-Dsun.stdout.encoding=UTF-8",
 ];
 
+/// Options count only before `--silent`, `-e` and the sources.
 const VINEFLOWER_OPTIONS: &[&str] =
-    &["--silent", "--kt-enable=false", "--indent-string=    ", "--thread-count=1"];
+    &["--log-level=error", "--kt-enable=false", "--indent-string=    ", "--thread-count=1"];
 
 pub struct Decompiler {
     programs: Arc<dyn Programs>,

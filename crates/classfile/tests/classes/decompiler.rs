@@ -10,7 +10,7 @@ use idegate_model::{Call, Code, Result};
 use idegate_system::environment::Environment;
 use idegate_testkit::{PATIENCE, java, tools};
 
-use crate::{SHAPES, is_java, respelled};
+use crate::{KOTLIN, SHAPES, is_java, respelled};
 
 /// The real Vineflower, and these JDKs.
 struct Installed(&'static [u32]);
@@ -34,7 +34,7 @@ async fn decompile(
     classes: &[(String, Vec<u8>)],
 ) -> Result<String> {
     let call = Call::new(Arc::default(), Arc::new(Environment::current()), PATIENCE);
-    let classpath = [java::artifact("junit:junit:4.13.2"), cache.join("absent.jar")];
+    let classpath = [java::artifact(KOTLIN), cache.join("absent.jar")];
     let decompiler = Decompiler::new(Arc::new(Installed(jdks)), cache);
     decompiler.decompile(&call, classes.to_vec(), &classpath).await
 }
@@ -55,6 +55,14 @@ async fn a_class_is_decompiled_with_its_nested_ones_and_kept_unless_that_is_dama
     fs::write(&kept[0], &fs::read(&kept[0]).unwrap()[..200]).unwrap();
     let error = decompile(&[], cache.path(), &classes).await.unwrap_err();
     assert_eq!(error.code, Code::ToolNotAvailable);
+}
+
+#[tokio::test]
+async fn a_kotlin_class_is_decompiled_as_java() {
+    let cache = tempfile::tempdir().unwrap();
+    let pair = java::entry(&java::artifact(KOTLIN), "kotlin/Pair.class");
+    let text = decompile(&[21], cache.path(), &[("kotlin/Pair".into(), pair)]).await.unwrap();
+    assert!(text.contains("\n    public final A getFirst() {") && is_java(&text), "{text}");
 }
 
 #[tokio::test]

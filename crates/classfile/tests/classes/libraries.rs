@@ -6,7 +6,7 @@ use idegate_classfile::describe;
 use idegate_testkit::{Finished, java};
 use regex::Regex;
 
-use crate::{Classes, is_java, outline_in};
+use crate::{Classes, KOTLIN, is_java, outline_in};
 
 /// The classes of some jars, or with none of the JDK, as the JDK reads them.
 fn classes(feature: u32, jars: &[PathBuf]) -> Classes {
@@ -55,8 +55,9 @@ fn every_class_of_jdk_21_is_outlined() {
 }
 
 #[test]
-fn every_class_of_a_spring_boot_classpath_is_outlined() {
-    assert_all_are_outlined(&classes(21, &java::spring_boot_jars()));
+fn every_class_of_a_spring_boot_classpath_and_of_kotlins_library_is_outlined() {
+    let jars = [java::spring_boot_jars(), vec![java::artifact(KOTLIN)]].concat();
+    assert_all_are_outlined(&classes(21, &jars));
 }
 
 #[test]
@@ -112,7 +113,7 @@ fn javap_members(listing: &str) -> Vec<String> {
         .filter(|found| !found[2].contains("ACC_SYNTHETIC") && &found[1] != "static {}")
         .map(|found| nested.replace_all(&found[1], ".$1").into_owned())
         .map(|text| unbounded.replace_all(&text, "$1").into_owned())
-        .map(|text| without_packages(&text))
+        .map(|text| without_packages(&text).replace("volatile transient", "transient volatile"))
         .collect()
 }
 

@@ -13,6 +13,8 @@ use idegate_testkit::java;
 /// By internal name.
 type Classes = BTreeMap<String, Vec<u8>>;
 
+const KOTLIN: &str = "org.jetbrains.kotlin:kotlin-stdlib:2.2.21";
+
 static SHAPES: LazyLock<Classes> = LazyLock::new(|| {
     let files = java::compile(&[("geo/Shapes.java", include_str!("Shapes.java"))]);
     files.into_iter().map(|(file, bytes)| (file.replace(".class", ""), bytes)).collect()

@@ -1,4 +1,4 @@
-//! Bare jdtls on a plain folder, with the JVM options that VS Code gives it.
+//! Bare jdtls on a plain folder.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
