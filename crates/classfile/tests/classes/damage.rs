@@ -36,7 +36,8 @@ fn a_signature_that_nests_too_deeply_gives_way_to_the_descriptor() {
 
 /// A class `A` with one annotation, whose element has this value. Constant 5 is a long text.
 fn annotated(value: &[u8]) -> Vec<u8> {
-    let text = |text: &str| [&[1][..], &(text.len() as u16).to_be_bytes(), text.as_bytes()].concat();
+    let text =
+        |text: &str| [&[1][..], &(text.len() as u16).to_be_bytes(), text.as_bytes()].concat();
     let annotations = [&[0, 1, 0, 4, 0, 1, 0, 1], value].concat();
     [
         &b"\xca\xfe\xba\xbe\0\0\0\x34\0\x06"[..],

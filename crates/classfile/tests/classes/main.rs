@@ -23,7 +23,8 @@ static SHAPES: LazyLock<Classes> = LazyLock::new(|| {
 fn outline_in(classes: &Classes, name: &str) -> String {
     // The classes of a multi-release jar have a folder before their names.
     let folder = name.strip_suffix(&idegate_classfile::describe(&classes[name]).unwrap().name);
-    let load = |name: &str| classes.get(&format!("{}{name}", folder?)).or(classes.get(name)).cloned();
+    let load =
+        |name: &str| classes.get(&format!("{}{name}", folder?)).or(classes.get(name)).cloned();
     idegate_classfile::outline(&classes[name], &load)
         .unwrap_or_else(|error| panic!("{name}: {error}"))
 }
@@ -36,7 +37,8 @@ fn is_java(text: &str) -> bool {
 
 /// Replaces a text in a class file's constant pool.
 fn respelled(class: &[u8], old: &str, new: &str) -> Vec<u8> {
-    let constant = |text: &str| [&[1][..], &(text.len() as u16).to_be_bytes(), text.as_bytes()].concat();
+    let constant =
+        |text: &str| [&[1][..], &(text.len() as u16).to_be_bytes(), text.as_bytes()].concat();
     let old = constant(old);
     let start = class.windows(old.len()).position(|bytes| bytes == old).unwrap();
     [&class[..start], &constant(new), &class[start + old.len()..]].concat()

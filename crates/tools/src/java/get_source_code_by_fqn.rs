@@ -48,7 +48,9 @@ impl Tool for GetSourceCodeByFqn {
         let hit = match hits.as_slice() {
             [best, ..] if best.fit == Fit::Qualified || hits.len() == 1 => best,
             _ => {
-                return Ok(Reply::text(remarks::no_such_type(&types, &query, &hits)).with_gaps(gaps));
+                return Ok(
+                    Reply::text(remarks::no_such_type(&types, &query, &hits)).with_gaps(gaps)
+                );
             }
         };
         let (place, is_chosen) = choose(hit, uri_path).map_err(|error| match gaps.note() {

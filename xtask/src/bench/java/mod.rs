@@ -142,7 +142,8 @@ fn plain_folder(sandbox: &Sandbox, has_sources: bool) -> Project {
     let name = if has_sources { "with-sources" } else { "without-sources" };
     let project = sandbox.project(name, &[(MAIN_FILE, "class Main {}\n")]);
     let file_name = |jar: &Path| jar.file_name().unwrap().to_str().unwrap().to_owned();
-    let add = |jar: &Path| project.write(&format!("lib/{}", file_name(jar)), fs::read(jar).unwrap());
+    let add =
+        |jar: &Path| project.write(&format!("lib/{}", file_name(jar)), fs::read(jar).unwrap());
     for jar in java::spring_boot_jars() {
         add(&jar);
         if let Some(version) = file_name(&jar.with_extension("")).strip_prefix("spring-web-")
