@@ -152,8 +152,13 @@ pub fn is_after(stamp: Stamp, time: SystemTime) -> bool {
     u128::from(stamp.changed) >= time.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos()
 }
 
+/// A folder stands for the names in it.
 pub fn hash_of(file: &Path) -> Option<u64> {
-    std::fs::read(file).ok().map(|bytes| files::hash(&bytes))
+    let of_folder = || {
+        let names = std::fs::read_dir(file).ok()?.flatten().map(|entry| entry.file_name());
+        Some(names.fold(0, |sum, name| sum ^ files::hash(name.as_encoded_bytes())))
+    };
+    std::fs::read(file).ok().map(|bytes| files::hash(&bytes)).or_else(of_folder)
 }
 
 #[cfg(test)]

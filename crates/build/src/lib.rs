@@ -10,6 +10,7 @@ mod cmake;
 mod commands;
 mod compile_database;
 mod edits;
+mod gradle;
 mod importer;
 mod inputs;
 mod java;

@@ -16,7 +16,7 @@ use crate::workspace::{InUse, Workspace};
 
 struct Part {
     import: Arc<Import>,
-    _hold: Hold,
+    _hold: Option<Hold>,
 }
 
 /// Whether the build succeeded. An error means that it could not be tried.
@@ -30,7 +30,8 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     let snapshot = workspace.services.snapshot(&job.call).await?;
     let Answer { value: systems, gaps } = workspace.systems(&job.call.settings, &snapshot);
     job.transcript.lock().notes.extend(gaps.note());
-    if systems.iter().all(|own| has_command(own.root)) {
+    let folders = workspace.plain_folders(&job.call, &snapshot, &systems).await?;
+    if folders.is_empty() && systems.iter().all(|own| has_command(own.root)) {
         let Some((root, _)) = commands.first() else {
             let hint = "Set `command` under [build] in idegate.toml.";
             return Err(Error::new(Code::Unsupported, workspace.no_build_file()).hint(hint));
@@ -44,7 +45,8 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
         }
     }
 
-    let (mut parts, mut succeeded) = (Vec::new(), true);
+    let parts = folders.into_iter().map(|import| Part { import: Arc::new(import), _hold: None });
+let (mut parts, mut succeeded) = (Vec::from_iter(parts), true);
     // A command may build in the folder that the settings name, so that one is configured for it.
     let is_needed = |own: &InUse| {
         !has_command(own.root) || !own.is_java && settings(own.root).directory.is_some()
@@ -72,7 +74,7 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
         let named = named.map(|name| system.configuration_named(name));
         let importer = workspace.importer(root, &system, named.transpose()?);
         match importer.for_build(job).await {
-            Ok((import, _hold)) => parts.push(Part { import, _hold }),
+            Ok((import, hold)) => parts.push(Part { import, _hold: Some(hold) }),
             Err(error) if error.code == Code::ProjectImportFailed => {
                 let project = system.top_file().display().to_string();
                 job.transcript.lock().findings.failed_projects.insert(project);

@@ -17,7 +17,7 @@ use crate::java::{Discovery, JavaBuild};
 use crate::java_folder::JavaFolder;
 use crate::job::Job;
 use crate::prepared::Prepared;
-use crate::system::{self, BuildSystem};
+use crate::system::{self, BuildSystem, Import};
 
 /// What jobs and importers need from the host.
 #[derive(Clone)]
@@ -133,13 +133,29 @@ impl Workspace {
         }))
     }
 
+    /// The roots that have Java sources, and neither one of `systems` nor a command to build them.
+    pub async fn plain_folders(&self, call: &Call, snapshot: &Snapshot, systems: &[InUse<'_>]) -> Result<Vec<Import>> {
+        let mut imports = Vec::new();
+        for root in self.roots.iter().filter(|root| systems.iter().all(|own| own.root != *root)) {
+            if call.settings.at(root).build.command.is_none() {
+                imports.extend(self.java_folders[root].import(call, snapshot).await?);
+            }
+        }
+        Ok(imports)
+    }
+
     pub async fn projects(&self, call: &Call) -> Result<Answer<Vec<Project>>> {
         let snapshot = self.services.documents.snapshot_for(call).await?.value;
         let Answer { value: systems, mut gaps } = self.systems(&call.settings, &snapshot);
-        if systems.is_empty() {
+        let folders = self.plain_folders(call, &snapshot, &systems).await?;
+        if systems.is_empty() && folders.is_empty() {
             gaps.add(Cause::OutsideBuild, self.no_build_file());
         }
-        let (mut projects, mut has_import, mut first_error) = (Vec::new(), false, None);
+        let (mut projects, mut has_import, mut first_error) = (Vec::new(), !folders.is_empty(), None);
+        for import in folders {
+            projects.extend(import.projects.iter().map(|own| self.qualify(&import.root, own)));
+            gaps.merge(import.gaps);
+        }
         for InUse { root, system, aside, .. } in systems {
             if let Some(build) = aside {
                 let job = Job::new(call.clone(), self.services.clone());

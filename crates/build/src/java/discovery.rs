@@ -9,6 +9,7 @@ use idegate_system::home::Home;
 use parking_lot::Mutex;
 
 use super::{JavaBuild, Tool};
+use crate::gradle::{self, Gradle};
 
 struct Kind {
     /// The names of the files that make a folder the top of a build.
@@ -17,7 +18,7 @@ struct Kind {
 }
 
 /// Where a folder offers several, the first counts.
-const KINDS: &[Kind] = &[];
+const KINDS: &[Kind] = &[Kind { marks: &gradle::SCRIPTS, tool: |folder, home| Arc::new(Gradle::new(folder, home)) }];
 
 /// A build file below one of these is a copy or a test's data.
 const FOREIGN: [&str; 5] = ["fixtures", "node_modules", "resources", "target", "testdata"];

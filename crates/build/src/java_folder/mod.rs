@@ -2,6 +2,7 @@
 
 mod eclipse;
 mod jars;
+mod javac;
 mod layout;
 mod packages;
 mod seen;
@@ -10,6 +11,7 @@ mod vscode;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use idegate_model::builder::Project;
 use idegate_model::documents::{Revision, Snapshot};
 use idegate_model::java::{Module, SourceFolder};
 use idegate_model::{Call, Gaps, Result};
@@ -19,7 +21,9 @@ use parking_lot::Mutex;
 
 use self::layout::Layout;
 use self::packages::Packages;
+use crate::inputs::Inputs;
 use crate::job::blocking;
+use crate::system::Import;
 
 pub struct JavaFolder {
     root: PathBuf,
@@ -51,17 +55,46 @@ impl JavaFolder {
     }
 
     /// `None` for a folder that has neither sources nor jars.
-    pub async fn read(
-        self: &Arc<Self>,
-        call: &Call,
-        snapshot: &Snapshot,
-    ) -> Result<Option<Reading>> {
+    pub async fn read(self: &Arc<Self>, call: &Call, snapshot: &Snapshot) -> Result<Option<Reading>> {
         let (own, snapshot) = (Arc::clone(self), snapshot.clone());
         let environment = Arc::clone(&call.environment);
         let reading = blocking(move || own.refresh(&snapshot, &environment));
         let reading = call.wait_for("the Java folder to be read", reading).await??;
         let has_any = |own: &Module| !own.source_folders.is_empty() || !own.libraries.is_empty();
         Ok((reading.modules.iter().any(has_any) || !reading.gaps().is_empty()).then_some(reading))
+    }
+
+    /// The folder as a project that can be built, if it has sources.
+    pub async fn import(self: &Arc<Self>, call: &Call, snapshot: &Snapshot) -> Result<Option<Import>> {
+        let Some(reading) = self.read(call, snapshot).await? else { return Ok(None) };
+        let module = &reading.modules[0];
+        if module.source_folders.is_empty() {
+            return Ok(None);
+        }
+        let project = Project {
+            name: module.name.clone(),
+            unique_name: module.name.clone(),
+            file: reading.layout.file.clone().unwrap_or_else(|| self.root.clone()),
+            kind: "java folder".to_owned(),
+            is_runnable: false,
+            output: Some(javac::classes(&self.cache)),
+            sources: Vec::new(),
+        };
+        let note = "There is no Maven or Gradle build, so this is javac on the Java sources alone.";
+        Ok(Some(Import {
+            root: self.root.clone(),
+            projects: vec![project],
+            compile_commands: Arc::default(),
+java_modules: Some(Arc::clone(&reading.modules)),
+configuration: None,
+            folder: self.cache.clone(),
+            inputs: Inputs::default(),
+expires: None,
+            standard_targets: &[],
+            notes: [note.to_owned()].into_iter().chain(reading.gaps().note()).collect(),
+            gaps: reading.gaps().clone(),
+            plan: Box::new(javac::Plan { reading, cache: self.cache.clone() }),
+        }))
     }
 
     fn refresh(&self, snapshot: &Snapshot, environment: &Environment) -> Reading {
@@ -102,10 +135,7 @@ impl JavaFolder {
             source_folders,
             libraries: layout.libraries.clone(),
             processors: jars.filter(is_lombok).cloned().collect(),
-            outputs: [self.cache.join("classes")]
-                .into_iter()
-                .chain(layout.outputs.clone())
-                .collect(),
+            outputs: [javac::classes(&self.cache)].into_iter().chain(layout.outputs.clone()).collect(),
             release: layout.release,
             ..Module::default()
         }

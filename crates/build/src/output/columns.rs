@@ -16,6 +16,8 @@ pub enum ColumnUnit {
     Bytes,
     /// GCC from 11 on: a tab runs to the next stop, and a wide character takes two.
     Display,
+    /// As we count them.
+    Characters,
 }
 
 impl ColumnUnit {
@@ -31,6 +33,7 @@ impl ColumnUnit {
         let line = bytes.split(|&byte| byte == b'\n').nth(line.checked_sub(1)? as usize)?;
         let (unmarked, before) = (line.strip_prefix(BYTE_ORDER_MARK), column.checked_sub(1)?);
         let length = match self {
+            Self::Characters => return Some(column),
             Self::Bytes if unmarked.is_some() => (before as usize).saturating_sub(3),
             Self::Bytes => before as usize,
             Self::Display => bytes_in_cells(unmarked.unwrap_or(line), before as usize),

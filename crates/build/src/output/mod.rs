@@ -4,6 +4,8 @@ mod cmake;
 mod columns;
 mod compiler;
 mod driver;
+mod gradle;
+mod javac;
 mod linker;
 mod log;
 mod meson;
@@ -50,6 +52,14 @@ pub fn native(
         Box::new(linker::Linker),
         Box::new(compiler::Compiler::new(unit)),
     ]
+}
+
+pub fn javac() -> Vec<Box<dyn Reader>> {
+    vec![Box::new(javac::Javac::default())]
+}
+
+pub fn gradle() -> Vec<Box<dyn Reader>> {
+    vec![Box::new(gradle::Gradle::default()), Box::new(javac::Javac::default())]
 }
 
 #[derive(Default)]

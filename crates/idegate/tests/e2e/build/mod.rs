@@ -2,6 +2,8 @@
 
 mod errors;
 mod folders;
+mod gradle;
+mod java_folder;
 mod meson;
 mod prepared;
 mod presets;
