@@ -21,7 +21,7 @@ struct Machine {
 }
 
 impl Machine {
-    /// The repository has `demo:one:1`, `demo:one:2` and `demo:two:1`, and without sources `demo:bare:1`.
+    /// The repository's group is `demo`. Its library `bare` has no sources.
     fn new() -> Self {
         let mut sandbox = Sandbox::new();
         sandbox.configure(PATIENT);
@@ -30,7 +30,7 @@ impl Machine {
         let home = sandbox.project("gradle-home", &[("gradle.properties", options)]).root;
         sandbox.set("GRADLE_USER_HOME", home);
         let folder = sandbox.folder.join("repository");
-        let classes = java::compile(&["One", "Two", "Bare"].map(|name| (format!("{name}.java"), format!("package lib; class {name} {{}}"))).each_ref().map(|(file, text)| (&**file, &**text)));
+        let classes = java::compile(&[("All.java", "package lib; class One {} class Two {} class Bare {}")]);
         for (class, version) in [("One", 1), ("One", 2), ("Two", 1), ("Bare", 1)] {
             let name = class.to_lowercase();
             let file = |end| folder.join(format!("demo/{name}/{version}/{name}-{version}{end}"));

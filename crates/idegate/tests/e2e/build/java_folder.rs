@@ -10,7 +10,7 @@ const APP: &str = "package app;\n\npublic class App {\n}\n";
 
 /// A jar that names one class. Listing types reads no more than that.
 fn jar(project: &Project, file: &str, class: &str) {
-    java::write_zip(&project.root.join(file), &[(format!("lib/{class}.class"), "")]);
+    java::write_zip(&project.root.join(file), &[(format!("lib/{class}.class"), class)]);
 }
 
 /// The classes that [`jar`] made which are on the classpath, and why others may be missing.
