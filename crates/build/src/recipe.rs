@@ -46,7 +46,7 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     }
 
     let parts = folders.into_iter().map(|import| Part { import: Arc::new(import), _hold: None });
-let (mut parts, mut succeeded) = (Vec::from_iter(parts), true);
+    let (mut parts, mut succeeded) = (Vec::from_iter(parts), true);
     // A command may build in the folder that the settings name, so that one is configured for it.
     let is_needed = |own: &InUse| {
         !has_command(own.root) || !own.is_java && settings(own.root).directory.is_some()

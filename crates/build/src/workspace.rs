@@ -134,7 +134,12 @@ impl Workspace {
     }
 
     /// The roots that have Java sources, and neither one of `systems` nor a command to build them.
-    pub async fn plain_folders(&self, call: &Call, snapshot: &Snapshot, systems: &[InUse<'_>]) -> Result<Vec<Import>> {
+    pub async fn plain_folders(
+        &self,
+        call: &Call,
+        snapshot: &Snapshot,
+        systems: &[InUse<'_>],
+    ) -> Result<Vec<Import>> {
         let mut imports = Vec::new();
         for root in self.roots.iter().filter(|root| systems.iter().all(|own| own.root != *root)) {
             if call.settings.at(root).build.command.is_none() {
@@ -151,7 +156,8 @@ impl Workspace {
         if systems.is_empty() && folders.is_empty() {
             gaps.add(Cause::OutsideBuild, self.no_build_file());
         }
-        let (mut projects, mut has_import, mut first_error) = (Vec::new(), !folders.is_empty(), None);
+        let (mut projects, mut has_import, mut first_error) =
+            (Vec::new(), !folders.is_empty(), None);
         for import in folders {
             projects.extend(import.projects.iter().map(|own| self.qualify(&import.root, own)));
             gaps.merge(import.gaps);

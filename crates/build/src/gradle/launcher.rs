@@ -82,11 +82,16 @@ impl Launcher {
                 Error::new(Code::ToolNotAvailable, "Gradle needs a JDK, and none was found.")
                     .hint("Set JAVA_HOME, or run `idegate install java`.")
             })?;
-            arguments.extend(["-cp".into(), jar.into(), "org.gradle.wrapper.GradleWrapperMain".into()]);
+            arguments.extend([
+                "-cp".into(),
+                jar.into(),
+                "org.gradle.wrapper.GradleWrapperMain".into(),
+            ]);
         }
         let user_home = user_home(&environment);
         let properties = [Some(folder), user_home.as_deref()].into_iter().flatten();
-        let mut properties = properties.filter_map(|own| text::read(&own.join("gradle.properties")));
+        let mut properties =
+            properties.filter_map(|own| text::read(&own.join("gradle.properties")));
         // Gradle doesn't look everywhere that we do. But a user who says where to look is obeyed.
         if !jdks.is_empty() && !properties.any(|text| text.contains(TOOLCHAINS)) {
             let homes: Vec<_> = jdks.iter().map(|jdk| jdk.home.to_string_lossy()).collect();

@@ -27,7 +27,8 @@ const INIT_SCRIPT: &str = include_str!("idegate.gradle");
 const MAX_REASON_CHARS: usize = 800;
 
 /// The first of these that a folder has stands for its build.
-pub const SCRIPTS: [&str; 4] = ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
+pub const SCRIPTS: [&str; 4] =
+    ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
 
 /// Our questions use the projects while tasks run, which the configuration cache forbids. These
 /// are properties, since an option that a version doesn't know is an error.
@@ -63,7 +64,8 @@ impl Gradle {
 
     async fn step(&self, job: &Job, release: Option<u32>, rest: Vec<OsString>) -> Result<Step> {
         let launcher = Launcher::find(job, &self.folder, release).await?;
-        let script = self.cache.join(format!("{:016x}.gradle", files::hash(INIT_SCRIPT.as_bytes())));
+        let script =
+            self.cache.join(format!("{:016x}.gradle", files::hash(INIT_SCRIPT.as_bytes())));
         if !fs::read(&script).is_ok_and(|bytes| bytes == INIT_SCRIPT.as_bytes()) {
             files::write_atomically(&script, INIT_SCRIPT.as_bytes())?;
         }
@@ -175,7 +177,8 @@ impl Tool for Gradle {
         library: &Library,
     ) -> Result<Option<PathBuf>> {
         // Each project has repositories of its own.
-        let has_it = |own: &&Member| own.module.libraries.iter().any(|own| own.file == library.file);
+        let has_it =
+            |own: &&Member| own.module.libraries.iter().any(|own| own.file == library.file);
         let (Some(member), Some(parts)) = (model.members.iter().find(has_it), coordinates(library))
         else {
             return Ok(None);

@@ -88,8 +88,9 @@ pub fn model(mut projects: Vec<Project>) -> (Model, Vec<PathBuf>) {
         }
         // An included build may lie outside the workspace.
         inputs.insert(member.build_file.clone());
-        let names = super::SCRIPTS.iter().chain(&["gradle.properties", "gradle/libs.versions.toml"]);
-inputs.extend(names.map(|name| project.build_root.join(name)));
+        let names =
+            super::SCRIPTS.iter().chain(&["gradle.properties", "gradle/libs.versions.toml"]);
+        inputs.extend(names.map(|name| project.build_root.join(name)));
         if KINDS[..2].iter().any(|(_, kind)| *kind == member.kind) {
             member.module.source_folders.extend(sketch::usual_folders(&member.module.folder));
             problems.push(format!(
@@ -141,12 +142,16 @@ impl Project {
                     }
                     None => {
                         // `fileTree` takes whichever jars are in a folder.
-                        if entry.coordinates.is_none() && !entry.file.starts_with(&self.build_folder) {
+                        if entry.coordinates.is_none()
+                            && !entry.file.starts_with(&self.build_folder)
+                        {
                             inputs.extend(entry.file.parent().map(Path::to_owned));
                         }
                         let library = entry.library(set);
                         let is_new = module.libraries.iter().all(|own| own.file != library.file);
-                        module.libraries.extend((is_new && library.file.exists()).then_some(library));
+                        module
+                            .libraries
+                            .extend((is_new && library.file.exists()).then_some(library));
                     }
                 }
             }
@@ -175,7 +180,11 @@ impl Project {
             if module.source_folders.iter().all(|known| known.path != path) {
                 let is_generated =
                     folder.starts_with(&self.build_folder) || set.generated.contains(folder);
-                module.source_folders.push(SourceFolder { path, is_test: set.is_test(), is_generated });
+                module.source_folders.push(SourceFolder {
+                    path,
+                    is_test: set.is_test(),
+                    is_generated,
+                });
             }
         }
         let outputs = if set.is_test() { &mut module.test_outputs } else { &mut module.outputs };

@@ -51,6 +51,9 @@ fn member(root: &Path, top_file: &Path, folder: &Path) -> Member {
 }
 
 pub fn usual_folders(project: &Path) -> [SourceFolder; 2] {
-    [("src/main/java", false), ("src/test/java", true)]
-        .map(|(path, is_test)| SourceFolder { path: project.join(path), is_test, is_generated: false })
+    [("src/main/java", false), ("src/test/java", true)].map(|(path, is_test)| SourceFolder {
+        path: project.join(path),
+        is_test,
+        is_generated: false,
+    })
 }

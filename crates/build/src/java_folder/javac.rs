@@ -100,9 +100,8 @@ fn words(
     // With an empty classpath, javac would take the current folder.
     let jars = module.libraries.iter().map(|library| library.file.as_path());
     let jars = joined(jars.chain([classes]).collect())?;
-    let mut words: Vec<String> = ["-g", "-encoding", encoding_of(sources, legacy).name(), "-d"]
-        .map(str::to_owned)
-        .into();
+    let mut words: Vec<String> =
+        ["-g", "-encoding", encoding_of(sources, legacy).name(), "-d"].map(str::to_owned).into();
     words.push(classes.display().to_string());
     if sources.iter().any(|file| file.ends_with("module-info.java")) {
         words.extend(["--module-path".to_owned(), jars.clone()]);
@@ -123,8 +122,9 @@ fn words(
 
 /// javac takes one encoding for all.
 fn encoding_of(sources: &BTreeSet<PathBuf>, legacy: Option<Encoding>) -> Encoding {
-    let mut encodings =
-        sources.iter().filter_map(|file| Some(text::decode(fs::read(file).ok()?, legacy).1.encoding));
+    let mut encodings = sources
+        .iter()
+        .filter_map(|file| Some(text::decode(fs::read(file).ok()?, legacy).1.encoding));
     encodings.find(|own| *own != Format::UTF_8.encoding).unwrap_or(Format::UTF_8.encoding)
 }
 

@@ -55,7 +55,11 @@ impl JavaFolder {
     }
 
     /// `None` for a folder that has neither sources nor jars.
-    pub async fn read(self: &Arc<Self>, call: &Call, snapshot: &Snapshot) -> Result<Option<Reading>> {
+    pub async fn read(
+        self: &Arc<Self>,
+        call: &Call,
+        snapshot: &Snapshot,
+    ) -> Result<Option<Reading>> {
         let (own, snapshot) = (Arc::clone(self), snapshot.clone());
         let environment = Arc::clone(&call.environment);
         let reading = blocking(move || own.refresh(&snapshot, &environment));
@@ -65,7 +69,11 @@ impl JavaFolder {
     }
 
     /// The folder as a project that can be built, if it has sources.
-    pub async fn import(self: &Arc<Self>, call: &Call, snapshot: &Snapshot) -> Result<Option<Import>> {
+    pub async fn import(
+        self: &Arc<Self>,
+        call: &Call,
+        snapshot: &Snapshot,
+    ) -> Result<Option<Import>> {
         let Some(reading) = self.read(call, snapshot).await? else { return Ok(None) };
         let module = &reading.modules[0];
         if module.source_folders.is_empty() {
@@ -85,11 +93,11 @@ impl JavaFolder {
             root: self.root.clone(),
             projects: vec![project],
             compile_commands: Arc::default(),
-java_modules: Some(Arc::clone(&reading.modules)),
-configuration: None,
+            java_modules: Some(Arc::clone(&reading.modules)),
+            configuration: None,
             folder: self.cache.clone(),
             inputs: Inputs::default(),
-expires: None,
+            expires: None,
             standard_targets: &[],
             notes: [note.to_owned()].into_iter().chain(reading.gaps().note()).collect(),
             gaps: reading.gaps().clone(),
@@ -135,7 +143,10 @@ expires: None,
             source_folders,
             libraries: layout.libraries.clone(),
             processors: jars.filter(is_lombok).cloned().collect(),
-            outputs: [javac::classes(&self.cache)].into_iter().chain(layout.outputs.clone()).collect(),
+            outputs: [javac::classes(&self.cache)]
+                .into_iter()
+                .chain(layout.outputs.clone())
+                .collect(),
             release: layout.release,
             ..Module::default()
         }

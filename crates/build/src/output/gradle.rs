@@ -19,7 +19,9 @@ const REPEATS: [&str; 4] = [
 ];
 
 static FAILED_TASK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:> Task (.*):[^:]+ FAILED$|(?:Execution failed for|Could not determine the dependencies of) task '(.*?):[^:']+')")
+    pattern(
+        r"^(?:> Task (.*):[^:]+ FAILED$|(?:Execution failed for|Could not determine the dependencies of) task '(.*?):[^:']+')",
+    )
 });
 static KOTLIN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -31,7 +33,8 @@ static GROOVY: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:  [a-z ]+ '(?<script>.+?)'|(?<file>\S.*?\.groovy)): (?<line>[0-9]+): (?<message>.*?)(?: @ line [0-9]+, column (?<column>[0-9]+)\.)?$",
     )
 });
-static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z ]+ '(.+)'(?: line: ([0-9]+))?$"));
+static PLACE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^[A-Za-z ]+ '(.+)'(?: line: ([0-9]+))?$"));
 
 #[derive(Default)]
 pub struct Gradle {
@@ -63,7 +66,9 @@ impl Reader for Gradle {
             ("* What went wrong:", _) => self.section = Section::WhatWentWrong,
             (_, Section::Log) if line.starts_with("w: ") => findings.warning(line),
             (_, Section::Log) => return line.starts_with("> Task "),
-            _ if line.starts_with("* ") || line.starts_with("BUILD FAILED") => self.finish(findings),
+            _ if line.starts_with("* ") || line.starts_with("BUILD FAILED") => {
+                self.finish(findings)
+            }
             (_, Section::Where) => {
                 if let Some(parts) = PLACE.captures(line) {
                     let number = parts.get(2).and_then(|own| own.as_str().parse().ok());
@@ -83,7 +88,12 @@ impl Reader for Gradle {
             return;
         }
         let (file, line) = place.unwrap_or_default();
-        findings.error(BuildError { file, line, message: condense(&cause), ..BuildError::default() });
+        findings.error(BuildError {
+            file,
+            line,
+            message: condense(&cause),
+            ..BuildError::default()
+        });
     }
 }
 

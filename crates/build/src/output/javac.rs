@@ -41,7 +41,8 @@ impl Message {
             Part::Source => self.next = Part::Caret { source: line.to_owned() },
             Part::Caret { source } if line.trim() == "^" => {
                 // The caret stands after one space for each UTF-16 unit.
-                let units: Vec<u16> = source.encode_utf16().take(line.find('^').unwrap_or(0)).collect();
+                let units: Vec<u16> =
+                    source.encode_utf16().take(line.find('^').unwrap_or(0)).collect();
                 error.column = Some(char::decode_utf16(units).count() as u32 + 1);
             }
             _ if line.starts_with("  ") && !line.trim().is_empty() => {

@@ -30,7 +30,8 @@ impl Machine {
         let home = sandbox.project("gradle-home", &[("gradle.properties", options)]).root;
         sandbox.set("GRADLE_USER_HOME", home);
         let folder = sandbox.folder.join("repository");
-        let classes = java::compile(&[("All.java", "package lib; class One {} class Two {} class Bare {}")]);
+        let classes =
+            java::compile(&[("All.java", "package lib; class One {} class Two {} class Bare {}")]);
         for (class, version) in [("One", 1), ("One", 2), ("Two", 1), ("Bare", 1)] {
             let name = class.to_lowercase();
             let file = |end| folder.join(format!("demo/{name}/{version}/{name}-{version}{end}"));
@@ -160,7 +161,10 @@ fn a_groovy_build_gives_its_projects_classpath_sources_and_errors() {
     let (found, note) = search(&mut client, "lib.One");
     assert!(found == json!(["lib.One"]) && note.contains("Could not find demo:gone:1"), "{note}");
     let failed = build(&mut client, json!({"target": ":app"}));
-    assert!(text(&failed["errors"][0]["message"]).contains("Could not find demo:gone:1"), "{failed}");
+    assert!(
+        text(&failed["errors"][0]["message"]).contains("Could not find demo:gone:1"),
+        "{failed}"
+    );
 
     let script = project.read("core/build.gradle");
     for (fault, column) in [("nope()\n", 0), ("int x = )\n", 9)] {

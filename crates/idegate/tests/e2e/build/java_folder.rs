@@ -59,16 +59,20 @@ fn the_jars_in_lib_count_once_each_as_they_come_and_go() {
 fn editors_files_name_the_jars_and_their_faults_are_placed() {
     let sandbox = Sandbox::new();
     let project = sandbox.project("p", &[("src/app/App.java", APP)]);
-    for (file, class) in [("lib/a", "QzA"), ("ext/b", "QzB"), ("ext/old/c", "QzC"), ("../d", "QzD")] {
+    for (file, class) in [("lib/a", "QzA"), ("ext/b", "QzB"), ("ext/old/c", "QzC"), ("../d", "QzD")]
+    {
         jar(&project, &format!("{file}.jar"), class);
     }
     project.write("../b/lib/QzB.java", "package lib; class QzB { /* attached */ }");
     let mut client = sandbox.relay(&project);
     let settings = ".vscode/settings.json";
-    let with = |value| format!("\u{feff}{{ // ours\r\n\"java.project.referencedLibraries\": {value},\r\n}}");
+    let with = |value| {
+        format!("\u{feff}{{ // ours\r\n\"java.project.referencedLibraries\": {value},\r\n}}")
+    };
     project.write(settings, with(r#"["ext\\*.jar", "../d.jar"]"#));
     assert_classpath(&mut client, &["B", "D"]);
-    let detailed = r#"{"include": ["**/*.jar"], "exclude": ["lib/**"], "sources": {"ext/b.jar": "../b"}}"#;
+    let detailed =
+        r#"{"include": ["**/*.jar"], "exclude": ["lib/**"], "sources": {"ext/b.jar": "../b"}}"#;
     project.write(settings, with(detailed));
     assert_classpath(&mut client, &["B", "C"]);
     assert!(source(&mut client, "lib.QzB").contains("attached"));
@@ -98,7 +102,11 @@ fn javac_builds_the_folder_elsewhere_and_its_errors_are_placed() {
     let sandbox = Sandbox::new();
     sandbox.configure(PATIENT);
     let broken = "package app;\nclass Use {\n\t/* 中😀 */ Nope x = lib.Tool.make();\n}\n";
-    let files = [("code/app/App.java", APP), ("code/app/Use.java", broken), ("Loose.java", "record Loose() {}")];
+    let files = [
+        ("code/app/App.java", APP),
+        ("code/app/Use.java", broken),
+        ("Loose.java", "record Loose() {}"),
+    ];
     let project = sandbox.project("it's \"p\"", &files);
     let tool = "package lib; public class Tool { public static String make() { return null; } }";
     java::jar(&project.root.join("lib/tool.jar"), &[("lib/Tool.java", tool)]);
