@@ -62,6 +62,9 @@ fn prepare(command: &mut Command, scratch: &Path) {
     let _ = files::write_atomically(&scratch.join("tooling/gradle/versions.json"), b"[]");
     command.env("XDG_CACHE_HOME", scratch);
     let _ = std::fs::write(scratch.join("hosts"), "127.0.0.1 localhost\n");
+    // Each pulse would be logged as an unsupported request.
+    let logging = "handlers=java.util.logging.ConsoleHandler\n.level=WARNING\n";
+    let _ = std::fs::write(scratch.join("logging"), logging);
     // Either makes it talk over a socket.
     command.env_remove("CLIENT_PORT").env_remove("CLIENT_HOST");
 }
@@ -76,6 +79,7 @@ pub fn launch(
     let scratch = server::scratch(setup, &DIALECT);
     // No other host has an address.
     let mut options = vec![format!("-Djdk.net.hosts.file={}", scratch.join("hosts").display())];
+    options.push(format!("-Djava.util.logging.config.file={}", scratch.join("logging").display()));
     options.extend(agent.map(agent_option));
     let arguments = options.into_iter().chain(program.arguments.iter().cloned()).collect();
     let off = json!({"enabled": false});

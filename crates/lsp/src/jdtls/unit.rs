@@ -168,8 +168,16 @@ impl Unit for JavaUnit {
     }
 
     async fn overridden(&self, call: &Call, position: Position) -> Result<Vec<Location>> {
-        let methods = self.things_at(position).filter(|thing| !thing.kind.is_type());
-        let bases: Vec<&Thing> = methods.flat_map(|method| self.bases(method)).collect();
+        let mut bases = Vec::new();
+        for method in &self.facts.entities {
+            // The methods that are generated from one field all have its place.
+            if !method.kind.is_type()
+                && !method.bases.is_empty()
+                && self.place(call, method).await? == Some(self.here(position))
+            {
+                bases.extend(self.bases(method));
+            }
+        }
         let mut places = Vec::new();
         for base in bases {
             places.extend(self.place(call, base).await?);

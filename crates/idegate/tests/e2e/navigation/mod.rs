@@ -1,8 +1,9 @@
-//! `go_to_definition` and `get_call_graph`, through real clangd and CMake.
+//! `go_to_definition` and `get_call_graph`, through real language servers.
 
 mod call_graph;
 mod definition;
 mod freshness;
+mod java;
 mod macros;
 mod supervision;
 

@@ -53,7 +53,7 @@ final class Entities {
     switch (binding) {
       case ITypeBinding type when !type.isTypeVariable() -> describe(type, entity);
       case IMethodBinding method -> describe(method, entity);
-      case IVariableBinding field when owner(field) != null -> describe(field, entity);
+      case IVariableBinding field when field.getDeclaringClass() != null -> describe(field, entity);
       default -> {
         entity.isLocal = !(binding instanceof IPackageBinding);
         entity.id = binding.getKey();
@@ -76,17 +76,33 @@ final class Entities {
     return all.size() - 1;
   }
 
+  /** A record's component, its field and its implicit accessor are one thing. */
   private static IBinding declarationOf(IBinding binding) {
     return switch (binding) {
       case ITypeBinding type -> type.getTypeDeclaration();
+      case IVariableBinding variable when isOfCompactConstructor(variable) ->
+          field(variable.getDeclaringMethod().getDeclaringClass(), variable.getName(), variable);
       case IVariableBinding variable -> variable.getVariableDeclaration();
+      case IMethodBinding method when isImplicitAccessor(method) ->
+          field(method.getDeclaringClass(), method.getName(), method.getMethodDeclaration());
       case IMethodBinding method -> method.getMethodDeclaration();
       default -> binding;
     };
   }
 
-  private static ITypeBinding owner(IVariableBinding variable) {
-    return variable.isField() || variable.isRecordComponent() ? variable.getDeclaringClass() : null;
+  private static boolean isOfCompactConstructor(IVariableBinding variable) {
+    IMethodBinding method = variable.isParameter() ? variable.getDeclaringMethod() : null;
+    return method != null && method.isCompactConstructor();
+  }
+
+  private static boolean isImplicitAccessor(IMethodBinding method) {
+    return method.getParameterTypes().length == 0
+        && method.getMethodDeclaration().isSyntheticRecordMethod();
+  }
+
+  static IBinding field(ITypeBinding type, String name, IBinding otherwise) {
+    Stream<IBinding> fields = Arrays.stream(type.getTypeDeclaration().getDeclaredFields());
+    return fields.filter(field -> field.getName().equals(name)).findAny().orElse(otherwise);
   }
 
   private void describe(ITypeBinding type, Entity entity) {
@@ -107,20 +123,13 @@ final class Entities {
     entity.kind = method.isConstructor() ? "constructor" : "method";
     Stream<ITypeBinding> parameters = Arrays.stream(method.getParameterTypes());
     List<String> erased = parameters.map(own -> own.getErasure().getQualifiedName()).toList();
-    // A record's component and its implicit accessor are one thing.
-    boolean isComponent = erased.isEmpty() && method.isSyntheticRecordMethod() && has(type, method);
-    place(entity, type, entity.name, isComponent ? null : erased);
-  }
-
-  private static boolean has(ITypeBinding type, IMethodBinding accessor) {
-    return Arrays.stream(type.getDeclaredFields())
-        .anyMatch(field -> field.getName().equals(accessor.getName()));
+    place(entity, type, entity.name, erased);
   }
 
   private void describe(IVariableBinding field, Entity entity) {
-    entity.qualifiedName = qualifiedName(owner(field)) + "." + entity.name;
+    entity.qualifiedName = qualifiedName(field.getDeclaringClass()) + "." + entity.name;
     entity.kind = field.isEnumConstant() ? "enumitem" : "field";
-    place(entity, owner(field), entity.name, null);
+    place(entity, field.getDeclaringClass(), entity.name, null);
   }
 
   private void place(Entity entity, ITypeBinding type, String member, List<String> parameters) {
@@ -164,8 +173,17 @@ final class Entities {
     return Stream.concat(superclass, Arrays.stream(type.getInterfaces())).toList();
   }
 
+  /** Also for the methods that Lombok or the compiler adds. */
+  void addOverrides(ITypeBinding type) {
+    for (IMethodBinding method : type.getDeclaredMethods()) {
+      if (!method.isConstructor()) {
+        addOverridden(method, indexOf(method), type);
+      }
+    }
+  }
+
   /** Finds the nearest overridden method on each path upward. */
-  void addOverridden(IMethodBinding method, int index, ITypeBinding type) {
+  private void addOverridden(IMethodBinding method, int index, ITypeBinding type) {
     for (ITypeBinding base : supertypes(type)) {
       var overridden =
           Arrays.stream(base.getDeclaredMethods())

@@ -2,6 +2,7 @@ package idegate;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +26,7 @@ record LibrarySource(String classFile, String sources, int mostBytes) {
     String module = compiled.getAncestor(IJavaElement.PACKAGE_FRAGMENT_ROOT).getElementName();
     byte[] original = sources == null ? null : original(List.of(name, module + "/" + name));
     if (original != null && original.length <= mostBytes) {
-      return new Found(new String(original, java.nio.charset.StandardCharsets.ISO_8859_1), false);
+      return new Found(new String(original, StandardCharsets.ISO_8859_1), false);
     }
     String text = JavaLanguageServerPlugin.getContentProviderManager().getSource(compiled, monitor);
     return text == null || text.isBlank() ? null : new Found(text, true);

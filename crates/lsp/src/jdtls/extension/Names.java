@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.eclipse.jdt.core.compiler.IProblem;
 import org.eclipse.jdt.core.dom.*;
@@ -82,12 +83,17 @@ final class Names extends ASTVisitor {
   private void declare(SimpleName name, IBinding named) {
     ASTNode declaration = name.getParent();
     IBinding binding = declaration instanceof MethodDeclaration own ? own.resolveBinding() : named;
+    if (declaration.getParent() instanceof RecordDeclaration record
+        && declaration instanceof VariableDeclaration
+        && record.resolveBinding() != null) {
+      binding = Entities.field(record.resolveBinding(), name.getIdentifier(), named);
+    }
     if (binding == null) {
       return;
     }
     add(name.getStartPosition(), name.getLength(), binding, "declaration");
-    if (binding instanceof IMethodBinding method && !method.isConstructor()) {
-      entities.addOverridden(method, entities.indexOf(method), method.getDeclaringClass());
+    if (declaration instanceof AbstractTypeDeclaration && binding instanceof ITypeBinding type) {
+      entities.addOverrides(type);
     }
     if (declaration instanceof BodyDeclaration || declaration.getParent() instanceof FieldDeclaration) {
       Entities.Entity entity = entities.all.get(entities.indexOf(binding));
@@ -99,6 +105,7 @@ final class Names extends ASTVisitor {
   public boolean visit(AnonymousClassDeclaration body) {
     if (body.resolveBinding() != null) {
       add(text.find("{", body.getStartPosition()), 1, body.resolveBinding(), "declaration");
+      entities.addOverrides(body.resolveBinding());
     }
     return true;
   }
@@ -186,7 +193,7 @@ final class Names extends ASTVisitor {
     return isOfInterface ? constructor : constructorOf(base, constructor.getParameterTypes()).orElse(null);
   }
 
-  private static java.util.Optional<IMethodBinding> constructorOf(ITypeBinding type, ITypeBinding[] parameters) {
+  private static Optional<IMethodBinding> constructorOf(ITypeBinding type, ITypeBinding[] parameters) {
     return Arrays.stream(type.getDeclaredMethods())
         .filter(own -> own.isConstructor() && Arrays.equals(own.getParameterTypes(), parameters))
         .findAny();

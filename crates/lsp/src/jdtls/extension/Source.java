@@ -1,15 +1,13 @@
 package idegate;
 
-import java.util.Map;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.IProgressMonitor;
-import org.eclipse.jdt.core.IJavaProject;
-import org.eclipse.jdt.core.ITypeRoot;
-import org.eclipse.jdt.core.ICompilationUnit;
 import org.eclipse.jdt.core.IClassFile;
+import org.eclipse.jdt.core.IJavaProject;
+import org.eclipse.jdt.core.IOrdinaryClassFile;
 import org.eclipse.jdt.core.JavaCore;
-import org.eclipse.jdt.core.JavaModelException;
-import org.eclipse.jdt.core.WorkingCopyOwner;
 import org.eclipse.jdt.core.dom.AST;
 import org.eclipse.jdt.core.dom.ASTParser;
 import org.eclipse.jdt.core.dom.CompilationUnit;
@@ -19,38 +17,35 @@ import org.eclipse.jdt.core.dom.CompilationUnit;
  * that of the library's class with the handle `classFile`.
  */
 record Source(String text, String path, String classFile) {
-  CompilationUnit resolve(IProgressMonitor monitor) throws JavaModelException {
+  CompilationUnit resolve(IProgressMonitor monitor) {
     ASTParser parser = ASTParser.newParser(AST.getJLSLatest());
-    ICompilationUnit copy = null;
     if (classFile == null) {
       parser.setProject(project());
       parser.setUnitName(path);
       parser.setSource(text.toCharArray());
     } else {
-      // Only so is a class of the JDK read as a part of its own module.
-      ITypeRoot compiled = (IClassFile) JavaCore.create(classFile);
-      if (compiled == null || !compiled.exists()) {
-        throw new IllegalArgumentException("its library is no longer on the classpath");
-      }
-      copy = compiled.getWorkingCopy(new WorkingCopyOwner() {}, monitor);
-      copy.getBuffer().setContents(text);
-      parser.setSource(copy);
+      parser.setSource(classWithText());
     }
     parser.setResolveBindings(true);
     parser.setStatementsRecovery(true);
-    try {
-      return (CompilationUnit) parser.createAST(monitor);
-    } finally {
-      if (copy != null) {
-        copy.discardWorkingCopy();
-      }
+    return (CompilationUnit) parser.createAST(monitor);
+  }
+
+  /** Only as a class file's source is a text read as a part of the JDK's own modules. */
+  private IClassFile classWithText() {
+    if (!(JavaCore.create(classFile) instanceof IClassFile compiled && compiled.exists())) {
+      throw new IllegalArgumentException("its library is no longer on the classpath");
     }
+    InvocationHandler handler =
+        (proxy, method, arguments) ->
+            method.getName().equals("getSource") ? text : method.invoke(compiled, arguments);
+    Class<?>[] interfaces = {IOrdinaryClassFile.class};
+    return (IClassFile) Proxy.newProxyInstance(getClass().getClassLoader(), interfaces, handler);
   }
 
   CompilationUnit outline() {
     ASTParser parser = ASTParser.newParser(AST.getJLSLatest());
-    Map<String, String> options = Update.options(Integer.MAX_VALUE);
-    parser.setCompilerOptions(options);
+    parser.setCompilerOptions(Update.options(Integer.MAX_VALUE));
     parser.setSource(text.toCharArray());
     parser.setIgnoreMethodBodies(true);
     return (CompilationUnit) parser.createAST(null);

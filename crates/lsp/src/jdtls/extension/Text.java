@@ -1,5 +1,6 @@
 package idegate;
 
+import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.eclipse.jdt.core.dom.ASTNode;
@@ -52,7 +53,7 @@ final class Text {
   }
 
   private static final class Generated {
-    static final java.lang.reflect.Field FIELD =
+    static final Field FIELD =
         Arrays.stream(ASTNode.class.getFields())
             .filter(field -> field.getName().equals("$isGenerated"))
             .findAny()

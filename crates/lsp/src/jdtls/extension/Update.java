@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.eclipse.core.resources.IContainer;
 import org.eclipse.core.resources.IFile;
 import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IProjectDescription;
@@ -68,6 +69,18 @@ record Update(String folder, List<Project> projects, List<String> changedFiles) 
         // Two versions may have the same time.
         file.touch(null);
       }
+    }
+    for (String path : changedFiles) {
+      deleteIfEmpty(ROOT.getFile(IPath.fromPortableString(path)).getParent());
+    }
+  }
+
+  /** To Eclipse an empty folder is still a package, which can be imported. */
+  private static void deleteIfEmpty(IContainer folder) throws CoreException {
+    boolean isPackage = folder.getFullPath().segmentCount() > 2;
+    if (isPackage && folder.exists() && folder.members().length == 0) {
+      folder.delete(true, null);
+      deleteIfEmpty(folder.getParent());
     }
   }
 
