@@ -173,11 +173,16 @@ final class Entities {
     return Stream.concat(superclass, Arrays.stream(type.getInterfaces())).toList();
   }
 
-  /** Also for the methods that Lombok or the compiler adds. */
-  void addOverrides(ITypeBinding type) {
+  /** With what they override, and with those that Lombok or the compiler adds. */
+  void addMethods(ITypeBinding type) {
     for (IMethodBinding method : type.getDeclaredMethods()) {
       if (!method.isConstructor()) {
         addOverridden(method, indexOf(method), type);
+      }
+      Entity entity = all.get(indexOf(method));
+      if (entity.key == null && entity.position == null) {
+        // A local class's member has no key to find it by, and may never be written.
+        entity.position = all.get(indexOf(type)).position;
       }
     }
   }

@@ -93,7 +93,7 @@ final class Names extends ASTVisitor {
     }
     add(name.getStartPosition(), name.getLength(), binding, "declaration");
     if (declaration instanceof AbstractTypeDeclaration && binding instanceof ITypeBinding type) {
-      entities.addOverrides(type);
+      entities.addMethods(type);
     }
     if (declaration instanceof BodyDeclaration || declaration.getParent() instanceof FieldDeclaration) {
       Entities.Entity entity = entities.all.get(entities.indexOf(binding));
@@ -105,7 +105,7 @@ final class Names extends ASTVisitor {
   public boolean visit(AnonymousClassDeclaration body) {
     if (body.resolveBinding() != null) {
       add(text.find("{", body.getStartPosition()), 1, body.resolveBinding(), "declaration");
-      entities.addOverrides(body.resolveBinding());
+      entities.addMethods(body.resolveBinding());
     }
     return true;
   }
