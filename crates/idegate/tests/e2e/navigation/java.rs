@@ -120,7 +120,10 @@ fn a_plain_folder_is_navigated_into_its_libraries_and_left_as_it_was() {
         ("plot.area", "area", "src/geo/Plot.java:2"),
     ] {
         let found = go(line, symbol);
-        assert_eq!((place(&project, &found).as_str(), &found["complete"]), (expected, &json!(true)));
+        assert_eq!(
+            (place(&project, &found).as_str(), &found["complete"]),
+            (expected, &json!(true))
+        );
     }
 
     // Case J4.
@@ -162,7 +165,10 @@ fn a_plain_folder_is_navigated_into_its_libraries_and_left_as_it_was() {
 
     let shape = client.call("get_type_hierarchy", json!({"typeName": "Shape"})).json();
     assert_eq!(shape["complete"], true, "{shape}");
-    assert_eq!(relatives(&shape, "descendants"), ["app.Main.(anonymous)", "geo.Circle", "geo.Ring"]);
+    assert_eq!(
+        relatives(&shape, "descendants"),
+        ["app.Main.(anonymous)", "geo.Circle", "geo.Ring"]
+    );
     let ring = client.call("get_type_hierarchy", json!({"typeName": "Ring"})).json();
     assert_eq!(relatives(&ring, "ancestors"), ["geo.Circle", "geo.Shape"]);
     assert_eq!(files_under(&project.root), before);
@@ -180,14 +186,20 @@ fn every_saved_edit_is_seen_in_any_encoding_and_after_a_kill() {
     assert_says(&missing["note"], "Tool cannot be resolved");
 
     let tool = |round: usize| {
-        format!("package a;{}class Tool {{ /* 中文注释 */ void use(int n) {{}} }}", "\r\n".repeat(round))
+        format!(
+            "package a;{}class Tool {{ /* 中文注释 */ void use(int n) {{}} }}",
+            "\r\n".repeat(round)
+        )
     };
     let gbk = |text: String| {
         let (before, after) = text.split_once("中文注释").unwrap();
         [before.as_bytes(), b"\xD6\xD0\xCE\xC4\xD7\xA2\xCA\xCD", after.as_bytes()].concat()
     };
-    let utf16 = |text: String| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let versions = [tool(1).into_bytes(), gbk(tool(2)), utf16(tool(3)), format!("\u{feff}{}", tool(4)).into()];
+    let utf16 = |text: String| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    let versions =
+        [tool(1).into_bytes(), gbk(tool(2)), utf16(tool(3)), format!("\u{feff}{}", tool(4)).into()];
     for (round, bytes) in versions.into_iter().enumerate() {
         project.write("src/a/Tool.java", bytes);
         let found = go(client);
@@ -242,14 +254,21 @@ fn maven_modules_see_each_other_and_what_lombok_generates() {
     const APP: &str = "app/src/main/java/app/Greeter.java";
     const CORE: &str = "core/src/main/java/core/Person.java";
     let sandbox = Sandbox::new();
-    let core = Pom::new("t:core:1").parent("t:top:1").dependency("org.projectlombok:lombok:1.18.42");
+    let core =
+        Pom::new("t:core:1").parent("t:top:1").dependency("org.projectlombok:lombok:1.18.42");
     let project = sandbox.project(
         "p",
         &[
             ("idegate.toml", SETTINGS),
-            ("pom.xml", &Pom::new("t:top:1").module("core").module("app").module("apart").to_string()),
+            (
+                "pom.xml",
+                &Pom::new("t:top:1").module("core").module("app").module("apart").to_string(),
+            ),
             ("core/pom.xml", &core.to_string()),
-            ("app/pom.xml", &Pom::new("t:app:1").parent("t:top:1").dependency("t:core:1").to_string()),
+            (
+                "app/pom.xml",
+                &Pom::new("t:app:1").parent("t:top:1").dependency("t:core:1").to_string(),
+            ),
             ("apart/pom.xml", &Pom::new("t:apart:1").parent("t:top:1").to_string()),
             (CORE, PERSON),
             (APP, GREETER),
@@ -261,7 +280,9 @@ fn maven_modules_see_each_other_and_what_lombok_generates() {
     );
     let before = files_under(&project.root);
     let client = &mut sandbox.relay(&project);
-    for (line, symbol, declared) in [("greet", "getName", 5), ("make", "age", 4), ("make", "builder", 3)] {
+    for (line, symbol, declared) in
+        [("greet", "getName", 5), ("make", "age", 4), ("make", "builder", 3)]
+    {
         let found = definition(client, &project, APP, line, symbol);
         assert_eq!(place(&project, &found), format!("{CORE}:{declared}"));
         assert_eq!(found["complete"], true, "{found}");
@@ -273,7 +294,10 @@ fn maven_modules_see_each_other_and_what_lombok_generates() {
 
     project.write("lombok.config", "lombok.accessors.fluent = true\n");
     project.replace(APP, "getName()", "name()");
-    assert_eq!(place(&project, &definition(client, &project, APP, "greet", "name")), format!("{CORE}:5"));
+    assert_eq!(
+        place(&project, &definition(client, &project, APP, "greet", "name")),
+        format!("{CORE}:5")
+    );
 
     project.replace("core/pom.xml", "1.18.42", "1.18.20");
     let found = definition(client, &project, APP, "greet", "Person");
