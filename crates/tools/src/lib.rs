@@ -3,6 +3,7 @@
 
 mod build;
 mod debugger;
+mod dialect;
 mod get_session_info;
 mod java;
 mod navigation;

@@ -9,6 +9,7 @@ use idegate_model::{Position, Result};
 
 use super::audit::{Audit, Use};
 use super::subjects;
+use crate::dialect::Dialect;
 
 #[derive(Default)]
 pub struct InFile {
@@ -144,6 +145,7 @@ impl<'a> Accounting<'a> {
 
     async fn verdict(&self, mention: &Mention, entities: &[Entity]) -> Result<Verdict> {
         let (survey, at, target) = (self.audit.survey, mention.position, &self.targets[0].1);
+        let dialect = Dialect::of_entity(target);
         let is_open = mention.is_in_template || self.is_broken;
         let is_declared_here = |entity: &Entity| {
             [&entity.declaration, &entity.definition]
@@ -174,7 +176,7 @@ impl<'a> Accounting<'a> {
                 !is_mere_word || is_open || survey.is_inactive(self.unit, at).await?
             }
             // Where a class is constructed, its name resolves to the constructor.
-            [own, ..] if self.targets.iter().any(|(_, class)| own.constructs(class)) => {
+            [own, ..] if self.targets.iter().any(|(_, class)| dialect.constructs(own, class)) => {
                 return Ok(if is_declared_here(own) { Verdict::Settled } else { Verdict::Use });
             }
             // The argument of a macro that isn't defined here reads as a parameter.

@@ -8,28 +8,12 @@ use std::sync::Arc;
 use idegate_model::mentions::Mention;
 use idegate_model::names::QualifiedName;
 use idegate_model::semantics::{Coverage, Entity, Reach, Region, Unit};
-use idegate_model::{Cause, Document, Language, Position, Result};
+use idegate_model::{Document, Language, Position, Result};
 
 use super::accounting::{Accounting, InFile};
+use super::implicit;
 use super::survey::Survey;
-
-/// Called by the language itself, as `begin` is by a range-for. The compiler doesn't report those
-/// calls, so looking in more files would find nothing more.
-const PROTOCOL_METHODS: &[&str] = &[
-    "begin",
-    "end",
-    "await_ready",
-    "await_suspend",
-    "await_resume",
-    "await_transform",
-    "get_return_object",
-    "initial_suspend",
-    "final_suspend",
-    "return_value",
-    "return_void",
-    "yield_value",
-    "unhandled_exception",
-];
+use crate::dialect::{DIALECTS, Dialect};
 
 pub struct Use {
     /// Which of the targets it refers to.
@@ -89,36 +73,37 @@ impl Audit<'_> {
     async fn candidates(&self) -> Result<Vec<(PathBuf, Candidate)>> {
         let survey = self.survey;
         let mut files: BTreeMap<PathBuf, Candidate> = BTreeMap::new();
-        for name in self.targets.iter().map(|target| &target.name).collect::<BTreeSet<_>>() {
-            let namesakes =
-                || self.targets.iter().enumerate().filter(|(_, target)| target.name == *name);
-            let is_unspoken = namesakes().any(|(_, target)| target.is_called_without_its_name());
-            let is_operator = idegate_model::names::operator(name).is_some();
+        let names: BTreeSet<_> = self.targets.iter().map(|target| &target.name).collect();
+        let words = DIALECTS.iter().flat_map(|own| names.iter().map(move |&name| (own, name)));
+        for (dialect, name) in words.collect::<Vec<_>>() {
+            let is_namesake = |target: &Entity| target.name == *name && Dialect::of_entity(target) == dialect;
+            let namesakes: Vec<_> = self.targets.iter().enumerate().filter(|own| is_namesake(own.1)).collect();
+            if namesakes.is_empty() {
+                continue;
+            }
+            let found = if dialect.is_operator(name) { Vec::new() } else { survey.mentions(name, dialect).await? };
+            let mentions: Vec<_> = found.iter().flat_map(|own| &own.mentions).collect();
+            for (_, target) in &namesakes {
+                implicit::note_calls(survey, target, &mentions).await;
+            }
             let mut naming = Vec::new();
-            for found in if is_operator { Vec::new() } else { survey.mentions(name).await? } {
+            for found in found {
                 let candidate = files.entry(found.file.clone()).or_default();
                 candidate.hash = Some(found.hash);
                 candidate.mentions.insert(name.clone(), found.mentions);
                 naming.push(found.file);
             }
-            if is_unspoken {
+            if namesakes.iter().any(|(_, target)| dialect.is_unspoken(target)) {
                 let snapshot =
                     survey.take(survey.workspace.documents.snapshot_for(survey.call).await?);
-                naming.extend(
-                    snapshot.files.iter().filter(|file| Language::of(file).is_some()).cloned(),
-                );
+                let is_source = |file: &&PathBuf| Language::of(file).is_some_and(|own| own.family == dialect.family());
+                naming.extend(snapshot.files.iter().filter(is_source).cloned());
                 naming.sort();
                 naming.dedup();
             }
-            if is_unspoken || PROTOCOL_METHODS.contains(&name.as_str()) {
-                let note = format!(
-                    "`{name}` can be called without being named, and such implicit calls may be missing."
-                );
-                survey.gap(Cause::Unresolved, note);
-            }
-            for (index, target) in namesakes() {
+            for (index, target) in namesakes {
                 // A namespace is named nearly everywhere, and so ranks nothing.
-                let is_member = target.reach == Reach::Includers;
+                let is_member = target.reach == Reach::Includers || !dialect.has_headers();
                 let naming_class =
                     match target.scope().pop().filter(|_| is_member && naming.len() > 1) {
                         Some(class) => {
@@ -150,7 +135,7 @@ impl Audit<'_> {
     fn needs_parsing(&self, candidate: &Candidate) -> bool {
         let counts = |mention: &Mention| self.counts_every_reference || mention.is_compiled();
         candidate.targets.iter().map(|&index| &self.targets[index]).any(|target| {
-            target.is_called_without_its_name()
+            Dialect::of_entity(target).is_unspoken(target)
                 || candidate.mentions.get(&target.name).is_some_and(|own| own.iter().any(counts))
         })
     }

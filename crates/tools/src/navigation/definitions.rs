@@ -8,6 +8,7 @@ use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Language, Location, Result};
 
 use super::survey::{FILES_AT_ONCE, Survey};
+use crate::dialect::Dialect;
 
 /// How many files are parsed in search of a definition that the index doesn't show.
 const MAX_SEARCHED_FILES: usize = 8;
@@ -15,8 +16,8 @@ const MAX_SEARCHED_FILES: usize = 8;
 /// Every definition, those that the build compiles first. Empty for what has none in the
 /// workspace: a library's function, a pure virtual method, an alias.
 pub async fn all(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Location>> {
-    if let Some(definition) = &entity.definition {
-        return Ok(vec![definition.clone()]);
+    if entity.definition.is_some() || !Dialect::of_entity(entity).has_headers() {
+        return Ok(entity.definition.iter().cloned().collect());
     }
     let namesakes = namesakes(survey, entity).await?;
     let declared = declared(entity, &namesakes);
@@ -33,7 +34,7 @@ pub async fn all(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Location>> 
 /// For lists of many functions: parses nothing where the index leaves no choice.
 pub async fn likeliest(survey: &Survey<'_>, entity: &Entity) -> Result<Option<Location>> {
     let is_library = entity.declaration.as_ref().is_some_and(|at| !survey.holds(&at.file));
-    if entity.definition.is_some() || is_library {
+    if entity.definition.is_some() || is_library || !Dialect::of_entity(entity).has_headers() {
         return Ok(entity.definition.clone());
     }
     let namesakes = namesakes(survey, entity).await?;
@@ -58,7 +59,9 @@ pub async fn likeliest(survey: &Survey<'_>, entity: &Entity) -> Result<Option<Lo
 
 async fn namesakes(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Symbol>> {
     let name = QualifiedName::parse(&entity.name).name;
-    Ok(survey.take(survey.workspace.symbols.named(survey.call, &name).await?))
+    let mut symbols = survey.take(survey.workspace.symbols.named(survey.call, &name).await?);
+    symbols.retain(|symbol| Dialect::of_entity(entity).declares(symbol));
+    Ok(symbols)
 }
 
 fn declared<'a>(entity: &Entity, namesakes: &'a [Symbol]) -> Option<&'a Symbol> {
@@ -83,7 +86,7 @@ fn proposed(entity: &Entity, namesakes: &[Symbol]) -> Vec<Location> {
 
 /// Where sources name it, for a definition that is written through a macro or an alias.
 async fn other_mentions(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Location>> {
-    let mut files = survey.mentions(&entity.name).await?;
+    let mut files = survey.mentions(&entity.name, Dialect::of_entity(entity)).await?;
     files.retain(|own| {
         Language::of(&own.file).is_some_and(|language| !language.is_header(&own.file))
     });

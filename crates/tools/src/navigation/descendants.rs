@@ -9,7 +9,9 @@ use idegate_model::names::QualifiedName;
 use idegate_model::semantics::{Ancestry, Unit};
 use idegate_model::{Cause, Location, Result};
 
+use super::excerpt;
 use super::survey::Survey;
+use crate::dialect::Dialect;
 
 const MAX_DESCENDANTS: usize = 300;
 
@@ -50,6 +52,10 @@ impl Descent<'_> {
         let mut found: BTreeMap<(Location, String), (u32, Ancestry)> = BTreeMap::new();
         let mut followed = HashSet::new();
         let mut leads = vec![lead(self.root, 0)];
+        let dialect = self.dialect();
+        if self.most_levels > 1 && !self.survey.holds(&self.root.location.file) {
+            leads.extend(self.leads_through_libraries().await);
+        }
         while !leads.is_empty() {
             let mut files: BTreeMap<_, (u64, Vec<(Lead, Mention)>)> = BTreeMap::new();
             while let Some(lead) = leads.pop() {
@@ -58,10 +64,13 @@ impl Descent<'_> {
                 {
                     continue;
                 }
-                let naming = self
-                    .survey
-                    .tolerate(self.survey.mentions(&lead.word).await)
-                    .unwrap_or_default();
+                let naming = self.survey.mentions(&lead.word, dialect).await;
+                let naming = self.survey.tolerate(naming).unwrap_or_default();
+                if !dialect.has_headers() {
+                    // A head that the index can't parse doesn't show as one.
+                    let doubts = self.survey.workspace.symbols.named(self.survey.call, &lead.word);
+                    self.survey.tolerate(doubts.await.map(|doubts| self.survey.take(doubts)));
+                }
                 for FileMentions { file, hash, mentions } in naming {
                     for mention in mentions {
                         if let Role::Alias(alias) = &mention.role {
@@ -108,6 +117,24 @@ impl Descent<'_> {
         let mut found: Vec<_> = found.into_values().collect();
         found.sort_by_key(|(depth, _)| *depth);
         found
+    }
+
+    fn dialect(&self) -> &'static Dialect {
+        Dialect::of(&self.root.location.file)
+    }
+
+    /// A type may derive from a library's through others that no code here names, as a `Thread`
+    /// does from `Runnable`. So every head is a lead.
+    async fn leads_through_libraries(&self) -> Vec<Lead> {
+        let Dialect { implicit_bases, head_words, .. } = self.dialect();
+        let symbol = excerpt::symbol_at(self.survey, &self.root.location).await;
+        let name = symbol.map_or(self.root.name.clone(), |symbol| symbol.qualified_name());
+        if implicit_bases.contains(&name.as_str()) {
+            let note = format!("Types derive from {name} without saying so, and are not listed.");
+            self.survey.gap(Cause::Unresolved, note);
+            return Vec::new();
+        }
+        head_words.iter().map(|&word| Lead { word: word.into(), ..lead(self.root, 0) }).collect()
     }
 
     async fn in_file(
@@ -165,6 +192,9 @@ impl Descent<'_> {
         let is_broken = errors
             .iter()
             .any(|error| (position.line.min(line)..=line.max(position.line)).contains(&error.line));
+        if self.dialect().head_words.contains(&lead.word.as_str()) {
+            return Ok(!is_broken);
+        }
         Ok(!is_broken && !unit.resolve(call, mention.position).await?.is_empty())
     }
 }

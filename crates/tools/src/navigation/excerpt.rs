@@ -51,6 +51,13 @@ pub async fn symbol_at(survey: &Survey<'_>, location: &Location) -> Option<Symbo
     survey.workspace.symbols.at(survey.call, location).await.ok()?
 }
 
+/// The declaration that `member` lies directly in.
+pub async fn owner(survey: &Survey<'_>, member: &Symbol) -> Option<Symbol> {
+    let outline = survey.workspace.symbols.outline(survey.call, &member.location.file).await.ok()?;
+    let before = outline.value.into_iter().take_while(|own| own.location != member.location);
+    before.filter(|own| own.depth < member.depth).last()
+}
+
 pub fn line_text(document: &Document, line: u32) -> String {
     shorten(document.line(line).unwrap_or_default().trim(), MAX_LINE_CHARS)
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::audit::{Audit, Use};
 use super::excerpt::line_text;
 use super::pointer::{self, Pointer};
-use super::subjects::{self, Subject, Subjects};
+use super::subjects::{Subject, Subjects};
 use super::survey::Survey;
 use crate::tool::Tool;
 
@@ -71,7 +71,7 @@ impl FindReferences {
         let pointer = match (self.file, self.line, self.symbol.or(self.query)) {
             (Some(file), Some(line), symbol) => Pointer { file, line, column: self.column, symbol },
             (None, None, Some(query)) => {
-                return Subjects::named(survey, &subjects::parse("query", &query)?, |_| true).await;
+                return Subjects::named(survey, "query", &query, |_| true).await;
             }
             _ => {
                 let error = Error::invalid_arguments(

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::call_graph::{self, Direction};
-use super::subjects::{self, Subjects};
+use super::subjects::Subjects;
 use super::survey::Survey;
 use crate::tool::Tool;
 
@@ -40,8 +40,7 @@ impl Tool for GetCallGraph {
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let survey = Survey::new(workspace, call);
-        let query = subjects::parse("query", &self.query)?;
-        let subjects = Subjects::named(&survey, &query, SymbolKind::is_callable).await?;
+        let subjects = Subjects::named(&survey, "query", &self.query, SymbolKind::is_callable).await?;
         let graph =
             call_graph::walk(&survey, &subjects, self.direction, self.depth, self.max_results)
                 .await;

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::descendants::Descent;
 use super::excerpt;
-use super::subjects::{self, Subject, Subjects};
+use super::subjects::{Subject, Subjects};
 use super::survey::Survey;
+use crate::dialect::constructed_by;
 use crate::tool::Tool;
 
 #[derive(Deserialize)]
@@ -32,8 +33,7 @@ impl Tool for GetTypeHierarchy {
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let survey = Survey::new(workspace, call);
-        let query = subjects::parse("typeName", &self.type_name)?;
-        let subjects = Subjects::named(&survey, &query, SymbolKind::is_type).await?;
+        let subjects = Subjects::named(&survey, "typeName", &self.type_name, SymbolKind::is_type).await?;
         let mut types = Vec::new();
         for subject in &subjects.found {
             types.extend(survey.tolerate(ancestry(&survey, subject).await).flatten());
@@ -65,7 +65,7 @@ impl Tool for GetTypeHierarchy {
         let mut reply = json!({
             "found": first.is_some() || subjects.exists && subjects.open_query.is_none(),
             "query": self.type_name,
-            "name": subjects.found.first().map(|subject| &subject.entity.qualified_name),
+            "name": subjects.found.first().map(|Subject { entity, .. }| constructed_by(entity).unwrap_or(&entity.qualified_name)),
             "kind": symbol.map(|symbol| symbol.kind).or(first.map(|own| own.kind)),
             "language": language.map(|language| language.name),
             "definitionFiles": files,

@@ -8,6 +8,7 @@ use super::definitions;
 use super::excerpt::{self, Excerpt};
 use super::pointer::{Pointer, meanings, word_at};
 use super::survey::Survey;
+use crate::dialect::Dialect;
 use crate::tool::Tool;
 
 const MAX_LISTED: usize = 10;
@@ -83,8 +84,8 @@ async fn describe(survey: &Survey<'_>, entities: Vec<Entity>) -> Result<Reply> {
         places.extend(definitions.into_iter().map(|location| (entity, location, true)));
     }
     let Some(((entity, location, is_definition), rest)) = places.split_first() else {
-        let message =
-            format!("`{}` is built in, or defined by the build's flags.", entities[0].name);
+        let why = Dialect::of_entity(&entities[0]).words.placeless;
+        let message = format!("`{}` {why}.", entities[0].name);
         return Reply::json(&json!({"found": false, "message": message}));
     };
     let mut others = Vec::new();
@@ -125,6 +126,7 @@ async fn describe(survey: &Survey<'_>, entities: Vec<Entity>) -> Result<Reply> {
 
 async fn not_found(survey: &Survey<'_>, unit: &dyn Unit, position: Position) -> Result<Value> {
     let document = unit.document();
+    let dialect = Dialect::of(&document.path);
     let word = word_at(document, position);
     let length = word.chars().count() as u32;
     let covers = |at: &Position| {
@@ -133,7 +135,7 @@ async fn not_found(survey: &Survey<'_>, unit: &dyn Unit, position: Position) -> 
     let naming = survey
         .workspace
         .symbols
-        .mentions(survey.call, word, None, vec![document.path.clone()])
+        .mentions(survey.call, word, Some(dialect.family()), vec![document.path.clone()])
         .await?
         .value;
     let mut mentions =
@@ -146,6 +148,7 @@ async fn not_found(survey: &Survey<'_>, unit: &dyn Unit, position: Position) -> 
         format!("`{word}` resolves to nothing ({reason}). Any `candidates` match by name alone.");
     survey.gap(Cause::Unresolved, note);
     let mut namesakes = survey.take(survey.workspace.symbols.named(survey.call, word).await?);
+    namesakes.retain(|symbol| dialect.declares(symbol));
     namesakes.sort_by_key(|symbol| !symbol.is_definition);
     let candidates = namesakes.iter().take(MAX_LISTED);
     let candidates: Vec<Value> = candidates

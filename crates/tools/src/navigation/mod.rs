@@ -11,9 +11,12 @@ mod find_references;
 mod get_call_graph;
 mod get_type_hierarchy;
 mod go_to_definition;
+mod implicit;
 mod pointer;
 mod subjects;
 mod survey;
+mod undeclared;
+mod unlisted;
 
 use crate::Entry;
 

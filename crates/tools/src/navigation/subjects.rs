@@ -1,14 +1,15 @@
 //! From a name, as people write it, to the things that the compiler knows by that name.
 
 use futures::{StreamExt, stream};
-use idegate_model::mentions::FileMentions;
 use idegate_model::names::QualifiedName;
-use idegate_model::semantics::Entity;
+use idegate_model::semantics::{Entity, Reach};
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Code, Error, Location, Result};
 use serde_json::{Value, json};
 
 use super::survey::{FILES_AT_ONCE, Survey};
+use super::undeclared::{Sightings, Until};
+use crate::dialect::{Dialect, constructed_by};
 
 const MAX_LISTED: usize = 20;
 
@@ -28,38 +29,55 @@ pub struct Subjects {
     pub open_query: Option<QualifiedName>,
     /// Whether anything has that name, even if the compiler couldn't confirm it.
     pub exists: bool,
-    /// What to try, where nothing has.
+    /// What to try, where nothing has or something was left out.
     pub advice: Option<String>,
 }
 
-pub fn parse(parameter: &str, text: &str) -> Result<QualifiedName> {
-    let name = QualifiedName::parse(text);
-    if name.name.is_empty() {
-        return Err(Error::invalid_arguments(format!("`{parameter}` holds no name."))
-            .hint("Pass one such as Circle::area."));
-    }
-    Ok(name)
+pub fn matches(query: &QualifiedName, entity: &Entity) -> bool {
+    let is = |name: &str| {
+        let own = QualifiedName::parse(name);
+        own.name == query.name && query.matches_scope(&own.scope)
+    };
+    // Code may name a library's class only where it constructs one.
+    is(&entity.qualified_name) || constructed_by(entity).is_some_and(is)
 }
 
-pub fn matches(query: &QualifiedName, entity: &Entity) -> bool {
-    let own = QualifiedName::parse(&entity.qualified_name);
-    own.name == query.name && query.matches_scope(&own.scope)
+/// A name that was asked about, and what it may stand for.
+struct Question {
+    name: QualifiedName,
+    /// The family that its spelling points to, which goes before the others.
+    preferred: Option<&'static Dialect>,
+    is_wanted: fn(SymbolKind) -> bool,
+}
+
+impl Question {
+    fn means(&self, symbol: &Symbol) -> bool {
+        // Each file of a package declares it, and no server follows its uses.
+        let is_package = symbol.kind == SymbolKind::Namespace
+            && !Dialect::of(&symbol.location.file).has_headers();
+        self.name.matches(symbol) && (self.is_wanted)(symbol.kind) && !is_package
+    }
 }
 
 impl Subjects {
     /// Fails if there is something of that name and no server can say what it is.
     pub async fn named(
         survey: &Survey<'_>,
-        query: &QualifiedName,
+        parameter: &str,
+        text: &str,
         is_wanted: fn(SymbolKind) -> bool,
     ) -> Result<Self> {
-        let mut declared = survey.workspace.symbols.named(survey.call, &query.name).await?;
+        let name = QualifiedName::parse(text);
+        if name.name.is_empty() {
+            return Err(Error::invalid_arguments(format!("`{parameter}` holds no name."))
+                .hint("Pass one such as Circle::area."));
+        }
+        let question = Question { name, preferred: Dialect::of_query(text), is_wanted };
+        let mut declared = survey.workspace.symbols.named(survey.call, &question.name.name).await?;
         // The compiler is about to be asked what macros declare.
         declared.gaps.remove(Cause::MacroMade);
-        let (mut symbols, others): (Vec<_>, Vec<_>) = survey
-            .take(declared)
-            .into_iter()
-            .partition(|symbol| query.matches(symbol) && is_wanted(symbol.kind));
+        let (mut symbols, others): (Vec<_>, Vec<_>) =
+            survey.take(declared).into_iter().partition(|symbol| question.means(symbol));
         // A class's name means the class, and its definition says all that its declarations would.
         if symbols.iter().any(|symbol| symbol.kind.is_type() && symbol.is_definition) {
             symbols.retain(|symbol| {
@@ -67,23 +85,16 @@ impl Subjects {
                     && (symbol.is_definition || !symbol.kind.is_type())
             });
         }
-        if !symbols.is_empty() {
-            return Self::declared(survey, symbols).await;
+        if symbols.is_empty() {
+            return Self::undeclared(survey, &question, &others).await;
         }
-        let mut subjects = Self::undeclared(survey, query).await?;
-        if subjects.found.is_empty() {
-            if !query.scope.is_empty() && others.iter().any(|other| is_wanted(other.kind)) {
-                survey.gap(Cause::Unresolved, format!("Nothing is declared as {query}. If it is inherited, or named through an alias, ask by its own name."));
-            }
-            subjects.advice = Some(match others.first() {
-                Some(other) => format!(
-                    "There is the {} {}; find_symbol lists more.",
-                    other.kind.name(),
-                    other.qualified_name()
-                ),
-                None => "No code here declares or uses that name; find_symbol finds similar ones."
-                    .into(),
-            });
+        let advice = question.preferred.and_then(|dialect| keep_to(dialect, &mut symbols));
+        let dialects = symbols.iter().filter(|symbol| !symbol.kind.is_type());
+        let generating =
+            dialects.map(|own| Dialect::of(&own.location.file)).find(|own| !own.has_headers());
+        let mut subjects = Self { advice, ..Self::declared(survey, symbols).await? };
+        if let Some(dialect) = generating {
+            survey.tolerate(subjects.add_generated(survey, &question, dialect, &others).await);
         }
         Ok(subjects)
     }
@@ -122,49 +133,65 @@ impl Subjects {
         Ok(subjects)
     }
 
-    /// For what a library or a macro declares: asks about its uses until one resolves.
-    async fn undeclared(survey: &Survey<'_>, query: &QualifiedName) -> Result<Self> {
-        let mut files = survey.mentions(&query.name).await?;
-        if let Some(scope) = query.scope.last() {
-            let mut owners = survey.workspace.symbols.named(survey.call, scope).await?.value;
-            owners.retain(|owner| owner.kind.is_type() && owner.is_definition);
-            files.retain(|own| {
-                owners.is_empty() || owners.iter().any(|owner| owner.location.file == own.file)
-            });
+    /// A getter that Lombok makes, or a record's accessor, may share its name with written methods.
+    async fn add_generated(
+        &mut self,
+        survey: &Survey<'_>,
+        question: &Question,
+        dialect: &'static Dialect,
+        others: &[Symbol],
+    ) -> Result<()> {
+        let is_component = |own: &Symbol| {
+            own.kind == SymbolKind::Field && dialect.declares(own) && question.name.matches(own)
+        };
+        let mut is_possible = others.iter().any(is_component);
+        for word in dialect.generators {
+            let naming = survey.workspace.symbols.files_naming(survey.call, word).await?;
+            is_possible |= !naming.value.is_empty();
         }
-        let mut subjects = Self { open_query: Some(query.clone()), ..Self::default() };
-        let mut unresolved = Vec::new();
-        for FileMentions { file, mentions, .. } in files {
-            survey.call.report(format!("Looking for {query} in {}", file.display()));
-            let search = async {
-                for mention in
-                    mentions.iter().filter(|mention| mention.is_spelled() && mention.is_compiled())
-                {
-                    let unit = survey.unit(&file).await?;
-                    let entities = unit.resolve(survey.call, mention.position).await?;
-                    if entities.is_empty() {
-                        unresolved.push(survey.unresolved(&*unit, mention.position).await?);
-                    }
-                    for entity in entities.into_iter().filter(|entity| matches(query, entity)) {
-                        subjects.add(Subject {
-                            entity,
-                            seen_at: Location { file: file.clone(), position: mention.position },
-                            symbol: None,
-                        });
-                    }
-                }
-                Ok::<_, Error>(())
+        if is_possible {
+            let seen = Sightings::of(survey, &question.name, dialect, Until::LastFile).await?;
+            let is_member = |Subject { entity, .. }: &Subject| {
+                entity.reach != Reach::Function
+                    && entity.place().is_some_and(|place| survey.holds(&place.file))
             };
-            match search.await {
-                Err(error) if error.code == Code::ToolNotAvailable => return Err(error),
-                outcome => drop(survey.tolerate(outcome)),
+            seen.matching.into_iter().filter(is_member).for_each(|subject| self.add(subject));
+        }
+        Ok(())
+    }
+
+    /// For what a library, a macro or a generator declares. `others` are its declared namesakes.
+    async fn undeclared(survey: &Survey<'_>, question: &Question, others: &[Symbol]) -> Result<Self> {
+        let query = &question.name;
+        let mut dialects = survey.dialects().await?;
+        dialects.sort_by_key(|&dialect| Some(dialect) != question.preferred);
+        let mut subjects = Self { open_query: Some(query.clone()), ..Self::default() };
+        let (mut unresolved, mut namesake, mut failure) = (Vec::new(), None, None);
+        for &dialect in &dialects {
+            // Each overload has bases of its own, through which it may be called.
+            let needs_each = !dialect.has_headers() && !(question.is_wanted)(SymbolKind::Class);
+            let until = if needs_each { Until::LastFile } else { Until::FirstMatch };
+            match Sightings::of(survey, query, dialect, until).await {
+                Ok(seen) if seen.matching.is_empty() => {
+                    unresolved.extend(seen.unresolved);
+                    namesake = namesake.or(seen.namesake.filter(|_| !dialect.has_headers()));
+                }
+                Ok(seen) => seen.matching.into_iter().for_each(|subject| subjects.add(subject)),
+                Err(error) => failure = failure.or(Some(error)),
             }
-            subjects.exists = !subjects.found.is_empty();
-            if subjects.exists {
-                return Ok(subjects);
+            if question.preferred == Some(dialect) && !subjects.found.is_empty() {
+                break;
             }
+        }
+        subjects.exists = !subjects.found.is_empty();
+        match failure {
+            Some(error) if !subjects.exists => return Err(error),
+            failure => _ = survey.tolerate(failure.map_or(Ok(()), Err)),
         }
         unresolved.into_iter().for_each(|place| survey.list_unresolved(place));
+        if !subjects.exists {
+            subjects.advice = Some(explain_absence(survey, question, dialects[0], others, namesake));
+        }
         Ok(subjects)
     }
 
@@ -198,6 +225,50 @@ impl Subjects {
         }
         if let Some(advice) = &self.advice {
             reply["message"] = advice.as_str().into();
+        }
+    }
+}
+
+/// Drops the other families' symbols, if `dialect` has any. Says what was dropped.
+fn keep_to(dialect: &Dialect, symbols: &mut Vec<Symbol>) -> Option<String> {
+    symbols.iter().find(|symbol| dialect.declares(symbol))?;
+    let dropped: Vec<_> = symbols.extract_if(.., |symbol| !dialect.declares(symbol)).collect();
+    let (name, language) = dropped.first().map(|own| (own.qualified_name(), own.language.name))?;
+    Some(format!("{language} has {name}, which is left out; spell it so to ask about it."))
+}
+
+/// Notes why it may exist all the same, and returns what to try.
+fn explain_absence(
+    survey: &Survey<'_>,
+    Question { name, is_wanted, .. }: &Question,
+    dialect: &Dialect,
+    others: &[Symbol],
+    used_namesake: Option<Entity>,
+) -> String {
+    let spelled = dialect.spell(name);
+    let has_namesake = used_namesake.is_some() || others.iter().any(|own| is_wanted(own.kind));
+    if !name.scope.is_empty() && has_namesake {
+        let alias = if dialect.has_headers() { ", or named through an alias" } else { "" };
+        let note = format!(
+            "Nothing is declared as {spelled}. If it is inherited{alias}, ask by its own name."
+        );
+        survey.gap(Cause::Unresolved, note);
+    } else if !dialect.has_headers() {
+        let note = format!(
+            "{spelled} may be a library's or generated, but those are found only where code here \
+             names them. searchJavaTypes finds any type."
+        );
+        survey.gap(Cause::Unresolved, note);
+    }
+    match (used_namesake, others.first()) {
+        (Some(used), _) => format!("Code here uses {}.", used.qualified_name),
+        (None, Some(other)) => format!(
+            "There is the {} {}; find_symbol lists more.",
+            other.kind.name(),
+            other.qualified_name()
+        ),
+        (None, None) => {
+            "No code here declares or uses that name; find_symbol finds similar ones.".into()
         }
     }
 }

@@ -8,14 +8,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use futures::{StreamExt, stream};
 use idegate_model::mentions::FileMentions;
 use idegate_model::semantics::{Coverage, Unit};
+use idegate_model::symbols::Symbol;
 use idegate_model::{
-    Answer, Call, Cause, Code, Document, Error, Gaps, Position, Reply, Result, Workspace,
+    Answer, Call, Cause, Code, Document, Error, Gaps, Language, Position, Reply, Result, Workspace,
 };
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
-use super::excerpt;
+use super::{excerpt, unlisted};
+use crate::dialect::{DIALECTS, Dialect};
 
 /// As many as any provider parses at once.
 pub const FILES_AT_ONCE: usize = 4;
@@ -26,7 +29,8 @@ pub struct Survey<'a> {
     pub workspace: &'a Workspace,
     pub call: &'a Call,
     doubts: Mutex<Doubts>,
-    unlisted: tokio::sync::OnceCell<Vec<PathBuf>>,
+    /// By family.
+    unlisted: Mutex<BTreeMap<&'static str, Arc<OnceCell<Vec<PathBuf>>>>>,
 }
 
 #[derive(Default)]
@@ -77,7 +81,7 @@ impl Findings {
 
 impl<'a> Survey<'a> {
     pub fn new(workspace: &'a Workspace, call: &'a Call) -> Self {
-        Self { workspace, call, doubts: Mutex::default(), unlisted: tokio::sync::OnceCell::new() }
+        Self { workspace, call, doubts: Mutex::default(), unlisted: Mutex::default() }
     }
 
     pub fn take<T>(&self, answer: Answer<T>) -> T {
@@ -149,21 +153,30 @@ impl<'a> Survey<'a> {
         is_same
     }
 
-    /// Also in the sources that the build compiles and the index leaves out, such as generated ones.
-    pub async fn mentions(&self, name: &str) -> Result<Vec<FileMentions>> {
-        let find_unlisted = async || {
-            let listed = self.take(self.workspace.documents.snapshot_for(self.call).await?).files;
-            let commands = self.tolerate(self.workspace.builder.compile_commands(self.call).await);
-            let commands = commands.map(|commands| self.take(commands)).unwrap_or_default();
-            let listed: std::collections::HashSet<_> =
-                listed.iter().map(|file| file.as_os_str()).collect();
-            let is_unlisted = |file: &&PathBuf| {
-                !listed.contains(file.as_os_str()) && !self.call.settings.is_excluded(file)
-            };
-            Ok::<_, Error>(commands.keys().filter(is_unlisted).cloned().collect())
+    /// Those of the workspace's files, or the first where it has no sources.
+    pub async fn dialects(&self) -> Result<Vec<&'static Dialect>> {
+        let files = self.workspace.documents.snapshot_for(self.call).await?.value.files;
+        let is_used = |dialect: &&Dialect| {
+            let mut languages = files.iter().filter_map(|file| Language::of(file));
+            languages.any(|language| language.family == dialect.family())
         };
-        let unlisted = self.unlisted.get_or_try_init(find_unlisted).await?.clone();
-        Ok(self.take(self.workspace.symbols.mentions(self.call, name, None, unlisted).await?))
+        let used: Vec<_> = DIALECTS.iter().filter(is_used).collect();
+        Ok(if used.is_empty() { vec![&DIALECTS[0]] } else { used })
+    }
+
+    /// Candidates for the compiler to confirm, so what the index may lack is not noted.
+    pub async fn namesakes(&self, name: &str, dialect: &Dialect) -> Result<Vec<Symbol>> {
+        let mut symbols = self.workspace.symbols.named(self.call, name).await?.value;
+        symbols.retain(|symbol| dialect.declares(symbol));
+        Ok(symbols)
+    }
+
+    /// Also in the sources that the build compiles and the index leaves out, such as generated ones.
+    pub async fn mentions(&self, name: &str, dialect: &'static Dialect) -> Result<Vec<FileMentions>> {
+        let known = Arc::clone(self.unlisted.lock().entry(dialect.family()).or_default());
+        let unlisted = known.get_or_try_init(|| unlisted::sources(self, dialect)).await?.clone();
+        let family = Some(dialect.family());
+        Ok(self.take(self.workspace.symbols.mentions(self.call, name, family, unlisted).await?))
     }
 
     /// Searches a few files at a time, in order, and says how many it didn't get to.
@@ -209,15 +222,16 @@ impl<'a> Survey<'a> {
         let (document, line) = (unit.document(), position.line);
         let is_inactive = self.is_inactive(unit, position).await?;
         let errors = unit.errors(self.call).await?;
+        let dialect = Dialect::of(&document.path);
         let reason = match (errors.iter().find(|error| error.line == line), errors.first()) {
             _ if is_inactive => "in an inactive #if branch".into(),
-            _ if is_in_directive(document, line) => "in a macro's definition".into(),
+            _ if dialect.has_headers() && is_in_directive(document, line) => "in a macro's definition".into(),
             (Some(error), _) => format!("on a line that doesn't compile: {}", error.message),
             (None, Some(error)) => format!(
-                "dependent on a template's arguments, or on the error in line {}: {}",
-                error.line, error.message
+                "{} in line {}: {}",
+                dialect.words.unresolved_by_error, error.line, error.message
             ),
-            (None, None) => "dependent on a template's arguments, or on how a macro uses it".into(),
+            (None, None) => dialect.words.unresolved.into(),
         };
         Ok(Unresolved {
             is_inactive,
@@ -243,17 +257,16 @@ impl<'a> Survey<'a> {
             let own = self.workspace.roots.iter().find_map(|root| file.strip_prefix(root).ok());
             own.unwrap_or(file).display().to_string()
         };
-        if !guessed.is_empty() {
-            let files = some_of(guessed.iter().map(shown));
-            gaps.add(
-                Cause::OutsideBuild,
-                format!("Not covered by the build, and read with guessed flags: {files}."),
-            );
-        }
-        if !broken.is_empty() {
-            let files =
-                some_of(broken.iter().map(|(file, error)| format!("{} ({error})", shown(file))));
-            gaps.add(Cause::Unresolved, format!("Headers are missing or broken in {files}."));
+        for dialect in DIALECTS {
+            let is_own = |file: &PathBuf| Dialect::of(file) == dialect;
+            if let Some(files) = some_of(guessed.iter().filter(|file| is_own(file)).map(shown)) {
+                let how = dialect.words.guessed;
+                gaps.add(Cause::OutsideBuild, format!("Not covered by the build, and {how}: {files}."));
+            }
+            let own = broken.iter().filter(|(file, _)| is_own(file));
+            if let Some(files) = some_of(own.map(|(file, error)| format!("{} ({error})", shown(file)))) {
+                gaps.add(Cause::Unresolved, format!("{} in {files}.", dialect.words.broken));
+            }
         }
         Findings { gaps, failure, unresolved: unresolved.into_iter().collect() }
     }
@@ -266,8 +279,11 @@ fn is_in_directive(document: &Document, line: u32) -> bool {
     document.line(first).is_some_and(|text| text.trim_start().starts_with('#'))
 }
 
-fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(MAX_NAMED_FILES);
-    let named = items.take(MAX_NAMED_FILES).collect::<Vec<_>>().join(", ");
-    if more == 0 { named } else { format!("{named} and {more} more") }
+fn some_of(mut items: impl Iterator<Item = String>) -> Option<String> {
+    let named = items.by_ref().take(MAX_NAMED_FILES).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        _ if named.is_empty() => None,
+        0 => Some(named),
+        more => Some(format!("{named} and {more} more")),
+    }
 }

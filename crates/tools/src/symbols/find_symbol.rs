@@ -9,6 +9,7 @@ use idegate_system::text::shorten;
 use serde::Deserialize;
 
 use super::macro_made;
+use crate::dialect::Dialect;
 use crate::tool::Tool;
 
 const MAX_LINE_CHARS: usize = 240;
@@ -36,7 +37,7 @@ impl Tool for FindSymbol {
             prefix, camel-hump and substring.",
         parameters: &[
             Parameter::required("query", Kind::Text, "A name or part of one: area, Circle::area."),
-            Parameter::optional("language", Kind::Text, "Such as C or C++."),
+            Parameter::optional("language", Kind::Text, "Such as C++ or Java."),
             Parameter::optional("kind", Kind::Text, "Such as class, method, function, field."),
             Parameter::defaulted("maxResults", Kind::POSITIVE, "16", "Most matches."),
             Parameter::defaulted("maxChars", Kind::POSITIVE, "8000", "Longest reply."),
@@ -142,9 +143,9 @@ impl FindSymbol {
         {
             let _ = write!(
                 text,
-                " The word occurs in {}; it may be local, made by a macro, or from a dependency, \
-                 which go_to_definition can tell.",
-                file.display()
+                " The word occurs in {}; it may be {}, which go_to_definition can tell.",
+                file.display(),
+                Dialect::of(file).words.undeclared
             );
         } else if workspace.symbols.progress().total_files == 0 {
             text += " The workspace has no source file in an indexed language.";

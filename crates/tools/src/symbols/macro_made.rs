@@ -17,7 +17,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The symbols that the compiler sees in `file`. `None` where it can't be asked in time.
 pub async fn in_file(workspace: &Workspace, call: &Call, file: &Path) -> Option<Vec<Symbol>> {
-    let language = Language::of(file).filter(|_| !workspace.semantics.servers().is_empty())?;
+    let started = workspace.semantics.servers();
+    let language = Language::of(file)
+        .filter(|own| started.iter().any(|server| own.servers.contains(&server.name.as_str())))?;
     let call = call.limited_to(PATIENCE);
     let unit = workspace.semantics.unit(&call, file).await.ok()?.value;
     let regions = unit.regions(&call).await.ok()?;

@@ -41,3 +41,5 @@
 (enum_declaration name: (_) @name (super_interfaces) @bases)
 (interface_declaration name: (_) @name (extends_interfaces) @bases)
 (object_creation_expression type: (_) @bases (class_body) @anonymous)
+; A search for `new`, `extends` and `implements` finds every head.
+(object_creation_expression "new" @bases (class_body) @anonymous)

@@ -8,6 +8,8 @@ use idegate_model::{Cause, Location, Result};
 
 use super::callers::is_qualified_call;
 use super::{Function, Link, Site, overrides};
+use crate::dialect::Dialect;
+use crate::navigation::subjects::Subjects;
 use crate::navigation::survey::{FILES_AT_ONCE, Survey};
 use crate::navigation::{definitions, excerpt};
 
@@ -42,6 +44,19 @@ pub(super) async fn of(survey: &Survey<'_>, functions: &[Function]) -> Vec<Link>
         (link.via.is_some(), !link.other.place().is_some_and(|place| survey.holds(&place.file)))
     });
     links
+}
+
+/// A library's method has a body to show, so an empty list would read as if it called nothing.
+pub(super) fn note_library_roots(survey: &Survey<'_>, subjects: &Subjects) {
+    let is_library = |entity: &&Entity| {
+        !Dialect::of_entity(entity).has_headers()
+            && !entity.place().is_some_and(|place| survey.holds(&place.file))
+    };
+    if let Some(entity) = subjects.found.iter().map(|subject| &subject.entity).find(is_library) {
+        let name = &entity.qualified_name;
+        let note = format!("The calls in a library are not listed; getSourceCodeByFQN shows {name}.");
+        survey.gap(Cause::OutsideBuild, note);
+    }
 }
 
 async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> {
@@ -114,9 +129,10 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
         let note = format!("{name} doesn't compile (line {}: {}).", error.line, error.message);
         survey.gap(Cause::Unresolved, note);
     }
-    if let Some(line) = lines.clone().find(|&line| {
+    let includes = |&line: &u32| {
         unit.document().line(line).is_some_and(|text| text.trim_start().starts_with("#include"))
-    }) {
+    };
+    if let Some(line) = lines.clone().find(includes).filter(|_| Dialect::of(&definition.file).has_headers()) {
         survey.gap(
             Cause::Unresolved,
             format!("The calls in the file that {name} includes at line {line} are not listed."),

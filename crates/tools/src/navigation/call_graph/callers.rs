@@ -5,7 +5,8 @@ use idegate_model::semantics::Region;
 use idegate_model::symbols::SymbolKind;
 use idegate_model::{Document, Location, Position};
 
-use super::{Function, Link, Site, overrides};
+use super::{Function, Link, Site, open_methods, overrides};
+use crate::dialect::{Dialect, constructed_by};
 use crate::navigation::audit::{Audit, Use};
 use crate::navigation::survey::Survey;
 
@@ -18,6 +19,9 @@ pub(super) async fn of(
     let (mut targets, mut reasons) = (Vec::new(), Vec::new());
     for entity in functions.iter().filter_map(|function| function.entity.as_ref()) {
         let bases = survey.tolerate(overrides::bases(survey, entity).await).unwrap_or_default();
+        if !Dialect::of_entity(entity).has_headers() {
+            open_methods::note_unseen_callers(survey, entity, &bases).await;
+        }
         for (index, target) in [entity.clone()].into_iter().chain(bases).enumerate() {
             targets.push(target);
             reasons.push((&entity.qualified_name, index > 0));
@@ -27,6 +31,13 @@ pub(super) async fn of(
     let link = |found: Use| {
         let (known, is_base) = reasons[found.target];
         if is_base && is_qualified_call(&found.document, found.position) {
+            return None;
+        }
+        // Every use of a constructor is a call, if only an enum constant's.
+        if !Dialect::of(&found.document.path).has_headers()
+            && constructed_by(&targets[found.target]).is_none()
+            && !is_written_call(&found.document, found.position)
+        {
             return None;
         }
         Some(Link {
@@ -44,10 +55,30 @@ fn around(document: &Document, position: Position) -> (&str, &str) {
     (before.trim_end(), rest.trim_start_matches(is_identifier_character).trim_start())
 }
 
-/// `Shape::area()` runs that very method, never an override.
+/// `f()`, `a::f`, `new A<>()` or `A::new`, as opposed to an import, or the use of a class or of a
+/// record's field.
+fn is_written_call(document: &Document, position: Position) -> bool {
+    let (before, mut after) = around(document, position);
+    if after.starts_with('<') {
+        let is_argument = |own: char| is_identifier_character(own) || own.is_whitespace() || "<>,.?[]".contains(own);
+        let rest = after.trim_start_matches(is_argument);
+        let arguments = &after[..after.len() - rest.len()];
+        after = if arguments.trim_end().ends_with('>') { rest } else { after };
+    }
+    let is_next = |sign: &str| after.starts_with(sign);
+    before.ends_with("::") || ["(", "::new", "/*", "//"].into_iter().any(is_next)
+}
+
+/// `Shape::area()` or `super.area()` runs that very method, never an override.
 pub(super) fn is_qualified_call(document: &Document, position: Position) -> bool {
     let (before, after) = around(document, position);
-    before.ends_with("::") && after.starts_with('(')
+    let dialect = Dialect::of(&document.path);
+    let is_prefix = |prefix: &&str| {
+        let joins = |rest: &str| rest.ends_with(is_identifier_character) && prefix.starts_with(is_identifier_character);
+        before.strip_suffix(prefix).is_some_and(|rest| !joins(rest))
+    };
+    // A pointer to a member is called virtually.
+    dialect.direct_call_prefixes.iter().any(is_prefix) && (after.starts_with('(') || !dialect.has_headers())
 }
 
 /// The function, or the initialised variable, that a use stands in. `None` for a mere mention,
@@ -64,7 +95,7 @@ fn caller(Use { document, position, regions, .. }: &Use) -> Option<Function> {
         enclosing().filter(has_code).max_by_key(|region| (region.span.start, region.span.end));
     let (before, after) = around(document, *position);
     let statement = before.rsplit([';', '{', '}', '\n']).next().unwrap_or_default();
-    if !after.starts_with(['(', '<'])
+    if Dialect::of(&document.path).has_headers() && !after.starts_with(['(', '<'])
         && (region.is_none() || statement.trim_start().starts_with("using "))
     {
         return None;

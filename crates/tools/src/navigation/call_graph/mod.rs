@@ -2,6 +2,7 @@
 
 mod callees;
 mod callers;
+mod open_methods;
 mod overrides;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::excerpt;
 use super::subjects::Subjects;
 use super::survey::Survey;
+use crate::dialect::Dialect;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,10 +69,11 @@ impl Function {
         self.entity =
             entities.into_iter().find(|entity| !entity.is_macro && entity.place() == Some(place));
         if self.entity.is_none() {
-            survey.gap(
-                Cause::Unresolved,
-                "The callers of functions that macros make, such as tests, were not followed.",
-            );
+            let note = match Dialect::of(&place.file).has_headers() {
+                true => "The callers of functions that macros make, such as tests, were not followed.".into(),
+                false => format!("The callers of {} were not followed.", self.name),
+            };
+            survey.gap(Cause::Unresolved, note);
         }
         Ok(())
     }
@@ -133,6 +136,9 @@ pub async fn walk(
 ) -> Graph {
     let roots: Vec<Function> =
         subjects.found.iter().map(|subject| Function::of(subject.entity.clone())).collect();
+    if direction == Direction::Callees {
+        callees::note_library_roots(survey, subjects);
+    }
     let is_plain = levels == 1 && roots.iter().all(|root| root.name == roots[0].name);
     let mut nodes: Vec<Node> = Vec::new();
     let mut indices = HashMap::new();

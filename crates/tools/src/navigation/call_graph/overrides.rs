@@ -7,6 +7,8 @@ use idegate_model::semantics::{Ancestry, Entity, Reach, Unit};
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Location, Result};
 
+use super::open_methods;
+use crate::dialect::{Dialect, Model};
 use crate::navigation::survey::Survey;
 
 /// Each candidate may cost a parse.
@@ -14,8 +16,10 @@ const MAX_CANDIDATES: usize = 40;
 
 /// Every method that `entity` overrides, through any number of classes.
 pub(super) async fn bases(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<Entity>> {
-    let place =
-        entity.place().filter(|place| entity.reach != Reach::Anywhere && survey.holds(&place.file));
+    let dialect = Dialect::of_entity(entity);
+    let place = entity.place().filter(|place| {
+        !dialect.has_headers() || entity.reach != Reach::Anywhere && survey.holds(&place.file)
+    });
     let mut pending: Vec<Location> = place.cloned().into_iter().collect();
     let mut seen = HashSet::new();
     let mut bases: Vec<Entity> = Vec::new();
@@ -25,7 +29,7 @@ pub(super) async fn bases(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<En
             bases.extend(unit.resolve(survey.call, location.position).await?);
         }
         let mut overridden = unit.overridden(survey.call, location.position).await?;
-        if overridden.is_empty() {
+        if overridden.is_empty() && dialect.has_headers() {
             overridden = in_dependent_bases(survey, &*unit, &location, entity).await?;
         }
         pending.extend(overridden.into_iter().filter(|base| seen.insert(base.clone())));
@@ -41,7 +45,7 @@ async fn in_dependent_bases(
     method: &Location,
     entity: &Entity,
 ) -> Result<Vec<Location>> {
-    let namesakes = survey.workspace.symbols.named(survey.call, &entity.name).await?.value;
+    let namesakes = survey.namesakes(&entity.name, Dialect::of_entity(entity)).await?;
     let Some(own) = namesakes.iter().find(|symbol| symbol.location == *method) else {
         return Ok(Vec::new());
     };
@@ -88,13 +92,13 @@ fn says_virtual(symbol: &Symbol) -> bool {
     ["virtual ", " override", " final"].iter().any(|word| symbol.signature.contains(word))
 }
 
-/// The workspace's methods that a virtual call of `method` may reach.
-pub(super) async fn of(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Entity>> {
+/// The workspace's methods that may override `method`, where a method is virtual if it says so.
+async fn virtual_namesakes(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Symbol>> {
     let Some(declared) = method.declaration.as_ref().filter(|_| method.reach == Reach::Includers)
     else {
         return Ok(Vec::new());
     };
-    let mut namesakes = survey.workspace.symbols.named(survey.call, &method.name).await?.value;
+    let mut namesakes = survey.namesakes(&method.name, Dialect::of_entity(method)).await?;
     namesakes.retain(|symbol| matches!(symbol.kind, SymbolKind::Method | SymbolKind::Operator));
     let own_line =
         survey.read(&declared.file)?.line(declared.position.line).unwrap_or_default().to_owned();
@@ -109,6 +113,16 @@ pub(super) async fn of(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Entit
             && symbol.location != *declared
             && !symbol.signature.contains(&format!("::{}", symbol.name))
     });
+    Ok(namesakes)
+}
+
+/// The workspace's methods that a virtual call of `method` may reach.
+pub(super) async fn of(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Entity>> {
+    let Some(declared) = &method.declaration else { return Ok(Vec::new()) };
+    let namesakes = match Dialect::of_entity(method).model {
+        Model::Headers => virtual_namesakes(survey, method).await?,
+        Model::Classpath => open_methods::candidates(survey, method).await?,
+    };
     let (mut overrides, mut tried) = (Vec::new(), 0);
     for Symbol { location, .. } in namesakes {
         let unit = survey.unit(&location.file).await?;

@@ -1,0 +1,80 @@
+//! Virtual dispatch where a method is virtual unless it says otherwise: what syntax can tell of it.
+
+use idegate_model::semantics::Entity;
+use idegate_model::symbols::{Symbol, SymbolKind};
+use idegate_model::{Cause, Result};
+
+use crate::dialect::{Dialect, constructed_by, says};
+use crate::navigation::excerpt;
+use crate::navigation::survey::Survey;
+
+/// The workspace's methods that may override `method`.
+pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Symbol>> {
+    let dialect = Dialect::of_entity(method);
+    let mut namesakes = survey.namesakes(&method.name, dialect).await?;
+    namesakes.retain(|own| {
+        own.kind == SymbolKind::Method
+            && Some(&own.location) != method.place()
+            && !says(own, &["static", "private"])
+    });
+    if namesakes.is_empty() || constructed_by(method).is_some() || is_sealed(survey, method).await {
+        return Ok(Vec::new());
+    }
+    let owner = method.qualified_name.rsplit_once('.').map_or("", |parts| parts.0);
+    let mut candidates = Vec::new();
+    for namesake in namesakes {
+        if dialect.implicit_bases.contains(&owner) || may_inherit(survey, &namesake).await {
+            candidates.push(namesake);
+        }
+    }
+    Ok(candidates)
+}
+
+async fn is_sealed(survey: &Survey<'_>, method: &Entity) -> bool {
+    let Some(symbol) = symbol_of(survey, method).await else { return false };
+    says(&symbol, Dialect::of_entity(method).sealing_words)
+        || excerpt::owner(survey, &symbol).await.is_some_and(|class| says(&class, &["final"]))
+}
+
+async fn symbol_of(survey: &Survey<'_>, method: &Entity) -> Option<Symbol> {
+    excerpt::symbol_at(survey, method.place()?).await
+}
+
+/// False only if `symbol` is, or is in, a type that names no base.
+async fn may_inherit(survey: &Survey<'_>, symbol: &Symbol) -> bool {
+    let class = match symbol.kind.is_type() {
+        true => Some(symbol.clone()),
+        false => excerpt::owner(survey, symbol).await,
+    };
+    let words = Dialect::of(&symbol.location.file).head_words;
+    class.is_none_or(|class| {
+        !class.kind.is_type()
+            || class.signature.ends_with('…')
+            || class.signature.split(' ').any(|word| words.contains(&word))
+    })
+}
+
+/// Says where calls through a base may come from that no search finds.
+pub(super) async fn note_unseen_callers(survey: &Survey<'_>, method: &Entity, bases: &[Entity]) {
+    let name = &method.qualified_name;
+    let is_own = |entity: &Entity| entity.place().is_some_and(|place| survey.holds(&place.file));
+    if !is_own(method) {
+        return;
+    }
+    if let Some(base) = bases.iter().find(|base| !is_own(base)) {
+        let base = &base.qualified_name;
+        let note = format!("{name} overrides {base}, so libraries may call it too.");
+        survey.gap(Cause::Unresolved, note);
+    }
+    // A generated method has the place of the field or class that it comes from.
+    let origin = symbol_of(survey, method).await.filter(|own| !own.kind.is_callable());
+    if let Some(origin) = origin.filter(|own| !(own.kind.is_type() && own.name == method.name))
+        && may_inherit(survey, &origin).await
+    {
+        let note = format!(
+            "{name} is generated, so calls through a method that it overrides are not listed; \
+             ask for that method's callers."
+        );
+        survey.gap(Cause::Unresolved, note);
+    }
+}
