@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
 use idegate_model::semantics::{Entity, Unit};
 use idegate_model::{Call, Cause, Location, Position, Reply, Result, Workspace};
@@ -31,6 +33,9 @@ struct Found {
     /// Set when `location` is only a declaration.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     declaration_only: bool,
+    /// Set when the file is a decompiler's text, and not the source.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    decompiled: bool,
     /// Further things that the name stands for on that line, and further definitions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     others: Vec<Value>,
@@ -113,6 +118,7 @@ async fn describe(survey: &Survey<'_>, entities: Vec<Entity>) -> Result<Reply> {
     let (location, name) = (location.clone(), entity.qualified_name.clone());
     Reply::json(&Found {
         found: true,
+        decompiled: is_decompiled(survey, &location.file),
         location,
         name,
         signature,
@@ -122,6 +128,11 @@ async fn describe(survey: &Survey<'_>, entities: Vec<Entity>) -> Result<Reply> {
         declaration_only,
         others,
     })
+}
+
+fn is_decompiled(survey: &Survey<'_>, file: &Path) -> bool {
+    let inner_extension = file.file_stem().and_then(|stem| Path::new(stem).extension());
+    inner_extension.is_some_and(|own| own == "decompiled") && !survey.holds(file)
 }
 
 async fn not_found(survey: &Survey<'_>, unit: &dyn Unit, position: Position) -> Result<Value> {

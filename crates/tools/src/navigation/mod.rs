@@ -8,6 +8,7 @@ mod definitions;
 mod descendants;
 mod excerpt;
 mod find_references;
+mod generated;
 mod get_call_graph;
 mod get_type_hierarchy;
 mod go_to_definition;

@@ -2,11 +2,12 @@
 
 use futures::{StreamExt, stream};
 use idegate_model::names::QualifiedName;
-use idegate_model::semantics::{Entity, Reach};
+use idegate_model::semantics::Entity;
 use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Code, Error, Location, Result};
 use serde_json::{Value, json};
 
+use super::generated;
 use super::survey::{FILES_AT_ONCE, Survey};
 use super::undeclared::{Sightings, Until};
 use crate::dialect::{Dialect, constructed_by};
@@ -141,21 +142,18 @@ impl Subjects {
         dialect: &'static Dialect,
         others: &[Symbol],
     ) -> Result<()> {
-        let is_component = |own: &Symbol| {
-            own.kind == SymbolKind::Field && dialect.declares(own) && question.name.matches(own)
-        };
-        let mut is_possible = others.iter().any(is_component);
-        for word in dialect.generators {
-            let naming = survey.workspace.symbols.files_naming(survey.call, word).await?;
-            is_possible |= !naming.value.is_empty();
+        let mut is_possible = !generated::files(survey, dialect).await?.is_empty();
+        for other in others.iter().filter(|own| dialect.declares(own) && question.name.matches(own)) {
+            is_possible |= generated::is_component(survey, other).await;
         }
         if is_possible {
             let seen = Sightings::of(survey, &question.name, dialect, Until::LastFile).await?;
-            let is_member = |Subject { entity, .. }: &Subject| {
-                entity.reach != Reach::Function
-                    && entity.place().is_some_and(|place| survey.holds(&place.file))
-            };
-            seen.matching.into_iter().filter(is_member).for_each(|subject| self.add(subject));
+            for subject in seen.matching {
+                let is_new = !self.found.iter().any(|known| known.entity.is(&subject.entity));
+                if is_new && generated::origin(survey, &subject.entity).await.is_some() {
+                    self.add(subject);
+                }
+            }
         }
         Ok(())
     }
@@ -163,11 +161,20 @@ impl Subjects {
     /// For what a library, a macro or a generator declares. `others` are its declared namesakes.
     async fn undeclared(survey: &Survey<'_>, question: &Question, others: &[Symbol]) -> Result<Self> {
         let query = &question.name;
+        let naming = survey.workspace.symbols.files_naming(survey.call, &query.name).await?.value;
+        let is_named = |dialect| naming.iter().any(|file| Dialect::of(file) == dialect);
         let mut dialects = survey.dialects().await?;
-        dialects.sort_by_key(|&dialect| Some(dialect) != question.preferred);
+        if let Some(preferred) = question.preferred.filter(|own| dialects.contains(own)) {
+            dialects.retain(|&dialect| dialect == preferred || is_named(dialect));
+        }
+        dialects.sort_by_key(|&own| (!is_named(own), Some(own) != question.preferred));
         let mut subjects = Self { open_query: Some(query.clone()), ..Self::default() };
         let (mut unresolved, mut namesake, mut failure) = (Vec::new(), None, None);
         for &dialect in &dialects {
+            // Asking a family runs its build tool, so it must have a reason.
+            if !subjects.found.is_empty() && (question.preferred.is_some() || !is_named(dialect)) {
+                break;
+            }
             // Each overload has bases of its own, through which it may be called.
             let needs_each = !dialect.has_headers() && !(question.is_wanted)(SymbolKind::Class);
             let until = if needs_each { Until::LastFile } else { Until::FirstMatch };
@@ -179,9 +186,6 @@ impl Subjects {
                 Ok(seen) => seen.matching.into_iter().for_each(|subject| subjects.add(subject)),
                 Err(error) => failure = failure.or(Some(error)),
             }
-            if question.preferred == Some(dialect) && !subjects.found.is_empty() {
-                break;
-            }
         }
         subjects.exists = !subjects.found.is_empty();
         match failure {
@@ -190,6 +194,8 @@ impl Subjects {
         }
         unresolved.into_iter().for_each(|place| survey.list_unresolved(place));
         if !subjects.exists {
+            // The one that was meant, or else one whose libraries may hide it.
+            dialects.sort_by_key(|&own| (Some(own) != question.preferred, own.has_headers()));
             subjects.advice = Some(explain_absence(survey, question, dialects[0], others, namesake));
         }
         Ok(subjects)

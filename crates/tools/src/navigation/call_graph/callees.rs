@@ -11,7 +11,7 @@ use super::{Function, Link, Site, overrides};
 use crate::dialect::Dialect;
 use crate::navigation::subjects::Subjects;
 use crate::navigation::survey::{FILES_AT_ONCE, Survey};
-use crate::navigation::{definitions, excerpt};
+use crate::navigation::{definitions, excerpt, generated};
 
 pub(super) async fn of(survey: &Survey<'_>, functions: &[Function]) -> Vec<Link> {
     let read = |function: Function| async move {
@@ -61,6 +61,12 @@ pub(super) fn note_library_roots(survey: &Survey<'_>, subjects: &Subjects) {
 
 async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> {
     if !function.place().is_some_and(|place| survey.holds(&place.file)) {
+        return Ok(Vec::new());
+    }
+    // An accessor calls nothing.
+    if let Some(entity) = &function.entity
+        && generated::origin(survey, entity).await.is_some_and(|own| !own.kind.is_type())
+    {
         return Ok(Vec::new());
     }
     let name = &function.name;

@@ -5,7 +5,7 @@ use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Result};
 
 use crate::dialect::{Dialect, constructed_by, says};
-use crate::navigation::excerpt;
+use crate::navigation::{excerpt, generated};
 use crate::navigation::survey::Survey;
 
 /// The workspace's methods that may override `method`.
@@ -17,9 +17,10 @@ pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<V
             && Some(&own.location) != method.place()
             && !says(own, &["static", "private"])
     });
-    if namesakes.is_empty() || constructed_by(method).is_some() || is_sealed(survey, method).await {
+    if constructed_by(method).is_some() || is_sealed(survey, method).await {
         return Ok(Vec::new());
     }
+    generated::note_overrides(survey, method).await?;
     let owner = method.qualified_name.rsplit_once('.').map_or("", |parts| parts.0);
     let mut candidates = Vec::new();
     for namesake in namesakes {
@@ -31,13 +32,12 @@ pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<V
 }
 
 async fn is_sealed(survey: &Survey<'_>, method: &Entity) -> bool {
-    let Some(symbol) = symbol_of(survey, method).await else { return false };
+    let Some(place) = method.place() else { return false };
+    let Some(symbol) = excerpt::symbol_at(survey, place).await.filter(|own| own.kind.is_callable()) else {
+        return false;
+    };
     says(&symbol, Dialect::of_entity(method).sealing_words)
         || excerpt::owner(survey, &symbol).await.is_some_and(|class| says(&class, &["final"]))
-}
-
-async fn symbol_of(survey: &Survey<'_>, method: &Entity) -> Option<Symbol> {
-    excerpt::symbol_at(survey, method.place()?).await
 }
 
 /// False only if `symbol` is, or is in, a type that names no base.
@@ -46,12 +46,7 @@ async fn may_inherit(survey: &Survey<'_>, symbol: &Symbol) -> bool {
         true => Some(symbol.clone()),
         false => excerpt::owner(survey, symbol).await,
     };
-    let words = Dialect::of(&symbol.location.file).head_words;
-    class.is_none_or(|class| {
-        !class.kind.is_type()
-            || class.signature.ends_with('…')
-            || class.signature.split(' ').any(|word| words.contains(&word))
-    })
+    class.as_ref().is_none_or(generated::may_inherit)
 }
 
 /// Says where calls through a base may come from that no search finds.
@@ -66,9 +61,7 @@ pub(super) async fn note_unseen_callers(survey: &Survey<'_>, method: &Entity, ba
         let note = format!("{name} overrides {base}, so libraries may call it too.");
         survey.gap(Cause::Unresolved, note);
     }
-    // A generated method has the place of the field or class that it comes from.
-    let origin = symbol_of(survey, method).await.filter(|own| !own.kind.is_callable());
-    if let Some(origin) = origin.filter(|own| !(own.kind.is_type() && own.name == method.name))
+    if let Some(origin) = generated::origin(survey, method).await
         && may_inherit(survey, &origin).await
     {
         let note = format!(
