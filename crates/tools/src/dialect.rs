@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use idegate_model::Language;
 use idegate_model::language::{CPP, JAVA};
 use idegate_model::names::{self, QualifiedName};
 use idegate_model::semantics::Entity;
 use idegate_model::symbols::Symbol;
-use idegate_model::Language;
 
 pub struct Dialect {
     pub language: &'static Language,

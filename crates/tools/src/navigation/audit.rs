@@ -76,12 +76,18 @@ impl Audit<'_> {
         let names: BTreeSet<_> = self.targets.iter().map(|target| &target.name).collect();
         let words = DIALECTS.iter().flat_map(|own| names.iter().map(move |&name| (own, name)));
         for (dialect, name) in words.collect::<Vec<_>>() {
-            let is_namesake = |target: &Entity| target.name == *name && Dialect::of_entity(target) == dialect;
-            let namesakes: Vec<_> = self.targets.iter().enumerate().filter(|own| is_namesake(own.1)).collect();
+            let is_namesake =
+                |target: &Entity| target.name == *name && Dialect::of_entity(target) == dialect;
+            let namesakes: Vec<_> =
+                self.targets.iter().enumerate().filter(|own| is_namesake(own.1)).collect();
             if namesakes.is_empty() {
                 continue;
             }
-            let found = if dialect.is_operator(name) { Vec::new() } else { survey.mentions(name, dialect).await? };
+            let found = if dialect.is_operator(name) {
+                Vec::new()
+            } else {
+                survey.mentions(name, dialect).await?
+            };
             let mentions: Vec<_> = found.iter().flat_map(|own| &own.mentions).collect();
             for (_, target) in &namesakes {
                 implicit::note_calls(survey, target, &mentions).await;
@@ -96,7 +102,9 @@ impl Audit<'_> {
             if namesakes.iter().any(|(_, target)| dialect.is_unspoken(target)) {
                 let snapshot =
                     survey.take(survey.workspace.documents.snapshot_for(survey.call).await?);
-                let is_source = |file: &&PathBuf| Language::of(file).is_some_and(|own| own.family == dialect.family());
+                let is_source = |file: &&PathBuf| {
+                    Language::of(file).is_some_and(|own| own.family == dialect.family())
+                };
                 naming.extend(snapshot.files.iter().filter(is_source).cloned());
                 naming.sort();
                 naming.dedup();

@@ -53,7 +53,8 @@ pub async fn symbol_at(survey: &Survey<'_>, location: &Location) -> Option<Symbo
 
 /// The declaration that `member` lies directly in.
 pub async fn owner(survey: &Survey<'_>, member: &Symbol) -> Option<Symbol> {
-    let outline = survey.workspace.symbols.outline(survey.call, &member.location.file).await.ok()?;
+    let outline =
+        survey.workspace.symbols.outline(survey.call, &member.location.file).await.ok()?;
     let before = outline.value.into_iter().take_while(|own| own.location != member.location);
     before.filter(|own| own.depth < member.depth).last()
 }

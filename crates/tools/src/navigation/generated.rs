@@ -46,20 +46,22 @@ pub async fn note_overrides(survey: &Survey<'_>, method: &Entity) -> Result<()> 
     if let Some(property) = property_of(&method.name) {
         let generating = files(survey, dialect).await?;
         let namesakes = survey.namesakes(&property, dialect).await?.into_iter();
-        fields.extend(
-            namesakes
-                .filter(|own| own.kind == SymbolKind::Field && generating.contains(&own.location.file)),
-        );
+        fields.extend(namesakes.filter(|own| {
+            own.kind == SymbolKind::Field && generating.contains(&own.location.file)
+        }));
     }
     let base = method.qualified_name.rsplit_once('.').map_or("", |parts| parts.0);
     let is_base = |(_, ancestor): &(u32, Ancestry)| ancestor.name == base;
     for field in fields {
-        let Some(class) = excerpt::owner(survey, &field).await.filter(may_inherit) else { continue };
+        let Some(class) = excerpt::owner(survey, &field).await.filter(may_inherit) else {
+            continue;
+        };
         let unit = survey.unit(&class.location.file).await?;
         let ancestry = unit.ancestry(survey.call, class.location.position).await?;
         if ancestry.is_some_and(|own| own.ancestors().iter().any(is_base)) {
             let (name, field) = (&method.qualified_name, field.qualified_name());
-            let note = format!("A call of {name} may also reach a generated accessor, as of {field}.");
+            let note =
+                format!("A call of {name} may also reach a generated accessor, as of {field}.");
             survey.gap(Cause::Unresolved, note);
             break;
         }

@@ -40,7 +40,8 @@ impl Tool for GetCallGraph {
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let survey = Survey::new(workspace, call);
-        let subjects = Subjects::named(&survey, "query", &self.query, SymbolKind::is_callable).await?;
+        let subjects =
+            Subjects::named(&survey, "query", &self.query, SymbolKind::is_callable).await?;
         let graph =
             call_graph::walk(&survey, &subjects, self.direction, self.depth, self.max_results)
                 .await;

@@ -33,7 +33,8 @@ impl Tool for GetTypeHierarchy {
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let survey = Survey::new(workspace, call);
-        let subjects = Subjects::named(&survey, "typeName", &self.type_name, SymbolKind::is_type).await?;
+        let subjects =
+            Subjects::named(&survey, "typeName", &self.type_name, SymbolKind::is_type).await?;
         let mut types = Vec::new();
         for subject in &subjects.found {
             types.extend(survey.tolerate(ancestry(&survey, subject).await).flatten());

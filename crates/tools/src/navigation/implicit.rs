@@ -36,7 +36,8 @@ pub async fn note_calls(survey: &Survey<'_>, target: &Entity, mentions: &[&Menti
 
 /// A subclass that declares no constructor calls the one that needs no arguments.
 fn is_called_by_subclasses(symbol: &Symbol, mentions: &[&Mention]) -> bool {
-    let is_base = |own: &&Mention| matches!(&own.role, Role::TypeHead { name, .. } if !name.is_empty());
+    let is_base =
+        |own: &&Mention| matches!(&own.role, Role::TypeHead { name, .. } if !name.is_empty());
     symbol.kind == SymbolKind::Constructor
         && ["()", "..."].iter().any(|sign| symbol.signature.contains(sign))
         && mentions.iter().any(is_base)

@@ -143,7 +143,8 @@ impl Subjects {
         others: &[Symbol],
     ) -> Result<()> {
         let mut is_possible = !generated::files(survey, dialect).await?.is_empty();
-        for other in others.iter().filter(|own| dialect.declares(own) && question.name.matches(own)) {
+        for other in others.iter().filter(|own| dialect.declares(own) && question.name.matches(own))
+        {
             is_possible |= generated::is_component(survey, other).await;
         }
         if is_possible {
@@ -159,7 +160,11 @@ impl Subjects {
     }
 
     /// For what a library, a macro or a generator declares. `others` are its declared namesakes.
-    async fn undeclared(survey: &Survey<'_>, question: &Question, others: &[Symbol]) -> Result<Self> {
+    async fn undeclared(
+        survey: &Survey<'_>,
+        question: &Question,
+        others: &[Symbol],
+    ) -> Result<Self> {
         let query = &question.name;
         let naming = survey.workspace.symbols.files_naming(survey.call, &query.name).await?.value;
         let is_named = |dialect| naming.iter().any(|file| Dialect::of(file) == dialect);
@@ -196,7 +201,8 @@ impl Subjects {
         if !subjects.exists {
             // The one that was meant, or else one whose libraries may hide it.
             dialects.sort_by_key(|&own| (Some(own) != question.preferred, own.has_headers()));
-            subjects.advice = Some(explain_absence(survey, question, dialects[0], others, namesake));
+            subjects.advice =
+                Some(explain_absence(survey, question, dialects[0], others, namesake));
         }
         Ok(subjects)
     }

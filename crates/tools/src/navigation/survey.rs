@@ -172,7 +172,11 @@ impl<'a> Survey<'a> {
     }
 
     /// Also in the sources that the build compiles and the index leaves out, such as generated ones.
-    pub async fn mentions(&self, name: &str, dialect: &'static Dialect) -> Result<Vec<FileMentions>> {
+    pub async fn mentions(
+        &self,
+        name: &str,
+        dialect: &'static Dialect,
+    ) -> Result<Vec<FileMentions>> {
         let known = Arc::clone(self.unlisted.lock().entry(dialect.family()).or_default());
         let unlisted = known.get_or_try_init(|| unlisted::sources(self, dialect)).await?.clone();
         let family = Some(dialect.family());
@@ -225,7 +229,9 @@ impl<'a> Survey<'a> {
         let dialect = Dialect::of(&document.path);
         let reason = match (errors.iter().find(|error| error.line == line), errors.first()) {
             _ if is_inactive => "in an inactive #if branch".into(),
-            _ if dialect.has_headers() && is_in_directive(document, line) => "in a macro's definition".into(),
+            _ if dialect.has_headers() && is_in_directive(document, line) => {
+                "in a macro's definition".into()
+            }
             (Some(error), _) => format!("on a line that doesn't compile: {}", error.message),
             (None, Some(error)) => format!(
                 "{} in line {}: {}",
@@ -261,10 +267,15 @@ impl<'a> Survey<'a> {
             let is_own = |file: &PathBuf| Dialect::of(file) == dialect;
             if let Some(files) = some_of(guessed.iter().filter(|file| is_own(file)).map(shown)) {
                 let how = dialect.words.guessed;
-                gaps.add(Cause::OutsideBuild, format!("Not covered by the build, and {how}: {files}."));
+                gaps.add(
+                    Cause::OutsideBuild,
+                    format!("Not covered by the build, and {how}: {files}."),
+                );
             }
             let own = broken.iter().filter(|(file, _)| is_own(file));
-            if let Some(files) = some_of(own.map(|(file, error)| format!("{} ({error})", shown(file)))) {
+            if let Some(files) =
+                some_of(own.map(|(file, error)| format!("{} ({error})", shown(file))))
+            {
                 gaps.add(Cause::Unresolved, format!("{} in {files}.", dialect.words.broken));
             }
         }

@@ -54,7 +54,8 @@ pub(super) fn note_library_roots(survey: &Survey<'_>, subjects: &Subjects) {
     };
     if let Some(entity) = subjects.found.iter().map(|subject| &subject.entity).find(is_library) {
         let name = &entity.qualified_name;
-        let note = format!("The calls in a library are not listed; getSourceCodeByFQN shows {name}.");
+        let note =
+            format!("The calls in a library are not listed; getSourceCodeByFQN shows {name}.");
         survey.gap(Cause::OutsideBuild, note);
     }
 }
@@ -138,7 +139,9 @@ async fn in_body(survey: &Survey<'_>, function: &Function) -> Result<Vec<Link>> 
     let includes = |&line: &u32| {
         unit.document().line(line).is_some_and(|text| text.trim_start().starts_with("#include"))
     };
-    if let Some(line) = lines.clone().find(includes).filter(|_| Dialect::of(&definition.file).has_headers()) {
+    if let Some(line) =
+        lines.clone().find(includes).filter(|_| Dialect::of(&definition.file).has_headers())
+    {
         survey.gap(
             Cause::Unresolved,
             format!("The calls in the file that {name} includes at line {line} are not listed."),

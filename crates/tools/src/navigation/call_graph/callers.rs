@@ -60,7 +60,9 @@ fn around(document: &Document, position: Position) -> (&str, &str) {
 fn is_written_call(document: &Document, position: Position) -> bool {
     let (before, mut after) = around(document, position);
     if after.starts_with('<') {
-        let is_argument = |own: char| is_identifier_character(own) || own.is_whitespace() || "<>,.?[]".contains(own);
+        let is_argument = |own: char| {
+            is_identifier_character(own) || own.is_whitespace() || "<>,.?[]".contains(own)
+        };
         let rest = after.trim_start_matches(is_argument);
         let arguments = &after[..after.len() - rest.len()];
         after = if arguments.trim_end().ends_with('>') { rest } else { after };
@@ -74,11 +76,14 @@ pub(super) fn is_qualified_call(document: &Document, position: Position) -> bool
     let (before, after) = around(document, position);
     let dialect = Dialect::of(&document.path);
     let is_prefix = |prefix: &&str| {
-        let joins = |rest: &str| rest.ends_with(is_identifier_character) && prefix.starts_with(is_identifier_character);
+        let joins = |rest: &str| {
+            rest.ends_with(is_identifier_character) && prefix.starts_with(is_identifier_character)
+        };
         before.strip_suffix(prefix).is_some_and(|rest| !joins(rest))
     };
     // A pointer to a member is called virtually.
-    dialect.direct_call_prefixes.iter().any(is_prefix) && (after.starts_with('(') || !dialect.has_headers())
+    dialect.direct_call_prefixes.iter().any(is_prefix)
+        && (after.starts_with('(') || !dialect.has_headers())
 }
 
 /// The function, or the initialised variable, that a use stands in. `None` for a mere mention,
@@ -95,7 +100,8 @@ fn caller(Use { document, position, regions, .. }: &Use) -> Option<Function> {
         enclosing().filter(has_code).max_by_key(|region| (region.span.start, region.span.end));
     let (before, after) = around(document, *position);
     let statement = before.rsplit([';', '{', '}', '\n']).next().unwrap_or_default();
-    if Dialect::of(&document.path).has_headers() && !after.starts_with(['(', '<'])
+    if Dialect::of(&document.path).has_headers()
+        && !after.starts_with(['(', '<'])
         && (region.is_none() || statement.trim_start().starts_with("using "))
     {
         return None;

@@ -70,7 +70,10 @@ impl Function {
             entities.into_iter().find(|entity| !entity.is_macro && entity.place() == Some(place));
         if self.entity.is_none() {
             let note = match Dialect::of(&place.file).has_headers() {
-                true => "The callers of functions that macros make, such as tests, were not followed.".into(),
+                true => {
+                    "The callers of functions that macros make, such as tests, were not followed."
+                        .into()
+                }
                 false => format!("The callers of {} were not followed.", self.name),
             };
             survey.gap(Cause::Unresolved, note);

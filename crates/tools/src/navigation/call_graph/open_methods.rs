@@ -5,8 +5,8 @@ use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Result};
 
 use crate::dialect::{Dialect, constructed_by, says};
-use crate::navigation::{excerpt, generated};
 use crate::navigation::survey::Survey;
+use crate::navigation::{excerpt, generated};
 
 /// The workspace's methods that may override `method`.
 pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Symbol>> {
@@ -33,7 +33,8 @@ pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<V
 
 async fn is_sealed(survey: &Survey<'_>, method: &Entity) -> bool {
     let Some(place) = method.place() else { return false };
-    let Some(symbol) = excerpt::symbol_at(survey, place).await.filter(|own| own.kind.is_callable()) else {
+    let Some(symbol) = excerpt::symbol_at(survey, place).await.filter(|own| own.kind.is_callable())
+    else {
         return false;
     };
     says(&symbol, Dialect::of_entity(method).sealing_words)
