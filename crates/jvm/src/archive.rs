@@ -13,6 +13,7 @@ use crate::image::{Image, Resource};
 pub const MAX_ENTRY_BYTES: u64 = 64 << 20;
 /// A directory record has three fields of up to 64 KiB.
 const BUFFER_BYTES: usize = 256 << 10;
+const MAX_SCRIPT_BYTES: u64 = 64 << 10;
 
 pub enum Archive {
     Zip(ZipArchive<Box<dyn ReaderAt + Send + Sync>>),
@@ -35,10 +36,30 @@ impl Archive {
         match metadata.file_type() {
             kind if kind.is_dir() => Ok(Self::Folder(path.to_owned())),
             kind if kind.is_file() => {
-                Self::zip(Box::new(FileReader::from(File::open(path)?)), metadata.len())
+                Self::zip_file(path, metadata.len())
             }
             _ => Err(damaged("it is not a regular file")),
         }
+    }
+
+    fn zip_file(path: &Path, length: u64) -> io::Result<Self> {
+        let from = |start: u64| {
+            let reader = Shifted { file: File::open(path)?.into(), start };
+            let zip = Self::zip(Box::new(reader), length.saturating_sub(start))?;
+            if let Self::Zip(zip) = &zip {
+                zip.entries(&mut vec![0; BUFFER_BYTES]).next_entry().map_err(damaged)?;
+            }
+            Ok(zip)
+        };
+        // rawzip itself passes over a script in front, except in a zip64 archive.
+        from(0).or_else(|error| {
+            let mut head = Vec::new();
+            File::open(path)?.take(MAX_SCRIPT_BYTES).read_to_end(&mut head)?;
+            match head.windows(4).position(|bytes| bytes == b"PK\x03\x04") {
+                Some(start @ 1..) => from(start as u64),
+                _ => Err(error),
+            }
+        })
     }
 
     pub fn in_memory(bytes: Vec<u8>) -> io::Result<Self> {
@@ -113,6 +134,18 @@ impl Archive {
             (Self::Folder(_), Entry::File(file)) => read_bounded(File::open(file)?),
             _ => Err(io::Error::other("the entry is of another archive")),
         }
+    }
+}
+
+/// A file without its beginning.
+struct Shifted {
+    file: FileReader,
+    start: u64,
+}
+
+impl ReaderAt for Shifted {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.file.read_at(buffer, offset.saturating_add(self.start))
     }
 }
 

@@ -10,6 +10,8 @@ mod listings;
 mod names;
 mod originals;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -2,17 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use idegate_classfile::describe;
 use idegate_model::libraries::{Dependency, Origin, TypeNames};
 use idegate_model::{Cause, Gaps};
 use idegate_system::files::Stamp;
 use parking_lot::Mutex;
 
-use crate::classes::{Classes, files_of, fingerprint};
-use crate::names::{is_nameable, type_names};
+use crate::classes::{Class, Classes, files_of, fingerprint};
+use crate::names::{is_nameable, may_be_local, type_names};
 
 const MAX_THREADS: usize = 4;
 const MAX_NAMED_FAILURES: usize = 5;
@@ -34,7 +35,8 @@ struct Version {
 
 struct Types {
     names: Arc<TypeNames>,
-    fingerprint: Option<u64>,
+    /// With the file's length.
+    fingerprint: Option<(u64, u64)>,
 }
 
 impl Listings {
@@ -51,7 +53,7 @@ impl Listings {
                 Ok(Types { names, fingerprint }) => {
                     let next = listed.len();
                     match fingerprint.map(|print| *places.entry(print).or_insert(next)) {
-                        Some(place) if place < next => merge(&mut listed[place].0, dependency),
+ Some(place) if place < next && !are_told_apart(&listed[place].0, dependency) => merge(&mut listed[place].0, dependency),
                         _ => listed.push((Arc::clone(dependency), Arc::clone(names))),
                     }
                 }
@@ -70,6 +72,10 @@ impl Listings {
             gaps.add(Cause::Limit, note);
         }
         listed
+    }
+
+    pub fn is_readable(&self, path: &Path) -> bool {
+        self.0.get(path).is_some_and(|listing| listing.types.is_ok())
     }
 
     fn refresh(&mut self, dependencies: &[Arc<Dependency>]) {
@@ -101,6 +107,14 @@ impl Listings {
     }
 }
 
+/// Two versions may have the same classes and different sources.
+fn are_told_apart(one: &Dependency, other: &Dependency) -> bool {
+    let (Origin::Library(one), Origin::Library(other)) = (&one.origin, &other.origin) else {
+        return true;
+    };
+    one.coordinates.as_ref().zip(other.coordinates.as_ref()).is_some_and(|(one, other)| one != other)
+}
+
 /// Lets a jar stand for its copy too. The one that a build tool knows is likelier to have sources.
 fn merge(kept: &mut Arc<Dependency>, copy: &Dependency) {
     let has_sources = |origin: &Origin| matches!(origin, Origin::Library(own) if own.sources.is_some() || own.coordinates.is_some());
@@ -128,13 +142,26 @@ impl Listing {
     fn read(dependency: &Dependency) -> Self {
         let version =
             Version::of(dependency).filter(|own| own.stamps.iter().all(Stamp::is_settled));
-        let classes = Classes::open(dependency).and_then(|classes| classes.list(|_| true));
-        let types = classes.map(|classes| {
-            let names = classes.iter().map(|class| class.name.as_str());
-            let names: Vec<&str> = names.filter(|name| is_nameable(name)).collect();
-            Types { names: Arc::new(type_names(&names)), fingerprint: fingerprint(&classes) }
-        });
+        let types = Types::read(dependency);
         // A failure may pass, as when too many files were open.
         Self { version: version.filter(|_| types.is_ok()), types }
+    }
+}
+
+impl Types {
+    fn read(dependency: &Dependency) -> io::Result<Self> {
+        let classes = Classes::open(dependency)?;
+        let all = classes.list(|_| true)?;
+        let is_local = |class: &Class| {
+            let about = classes.read(class).ok().and_then(|bytes| describe(&bytes).ok());
+            about.is_some_and(|about| about.is_anonymous || about.is_local)
+        };
+        let names: Vec<&str> = all
+            .iter()
+            .filter(|class| is_nameable(&class.name) && !(may_be_local(&class.name) && is_local(class)))
+            .map(|class| class.name.as_str())
+            .collect();
+        let fingerprint = fingerprint(&all).zip(Stamp::of(dependency.path()).map(|own| own.length));
+        Ok(Self { names: Arc::new(type_names(&names)), fingerprint })
     }
 }

@@ -1,4 +1,4 @@
-//! Telling from the names of class files alone which types they are, so that none need be unpacked.
+//! Telling from the names of class files alone which types they are, so that few need be unpacked.
 
 use idegate_model::libraries::{TypeName, TypeNames};
 
@@ -17,6 +17,11 @@ pub fn is_nameable(internal: &str) -> bool {
         // Such as `META-INF` and `BOOT-INF`, which are not on the classpath.
         && !package.bytes().any(|byte| matches!(byte, b'-' | b'.'))
         && !internal.starts_with('/')
+}
+
+/// Kotlin and Groovy name a local class after its function, so only its class file can tell.
+pub fn may_be_local(internal: &str) -> bool {
+    internal.as_bytes().windows(2).any(|pair| pair[0] == b'$' && !pair[1].is_ascii_uppercase())
 }
 
 /// A `$` stands for nesting where what comes before it is a class too. `sorted` has internal names.

@@ -14,6 +14,8 @@ pub struct Wanted {
     pub package: String,
     /// Without a folder.
     pub file: String,
+    /// The type's simple name, if it is nested.
+    pub nested: Option<String>,
     /// The version of a multi-release jar that the class is from; else zero.
     pub version: u32,
 }
@@ -44,6 +46,10 @@ pub fn find(
     for (name, entry) in namesakes {
         let text = text::decode(archive.read(&entry)?, legacy).0;
         if split_version(&name).1 == usual || declared_package(&text) == wanted.package {
+            // A class that was generated, as Lombok's builders are, is not in the file.
+            if name.ends_with(".java") && wanted.nested.as_ref().is_some_and(|own| !text.contains(own)) {
+                return Ok(None);
+            }
             let path = match entry {
                 Entry::File(file) => file.display().to_string(),
                 _ => format!("{}!/{name}", sources.display()),

@@ -44,9 +44,17 @@ impl JvmLibraries {
         let classes = blocking(call, "class files", move || family.unpack()).await?;
         let classes = classes.map_err(|error| unreadable(dependency.path(), &error))?;
         let user = dependency.users.first().and_then(|&user| modules.get(user));
-        let libraries = user.filter(|_| matches!(dependency.origin, Origin::Library(_)));
-        let classpath: Vec<PathBuf> =
-            libraries.iter().flat_map(|own| &own.libraries).map(|own| own.file.clone()).collect();
+        let user = user.filter(|_| matches!(dependency.origin, Origin::Library(_)));
+        let libraries = user.iter().flat_map(|own| &own.libraries);
+        let mut classpath: Vec<PathBuf> = libraries.map(|own| own.file.clone()).collect();
+        let state = Arc::clone(&self.state);
+        // One damaged jar would fail the decompiler.
+        let classpath = blocking(call, "the jars to be read", move || {
+            let known = state.known.lock();
+            classpath.retain(|file| known.listings.is_readable(file));
+            classpath
+        })
+        .await?;
         let step = leaving(call, KEPT_FOR_OUTLINING);
         let failure = match self.decompiler.decompile(&step, classes.clone(), &classpath).await {
             Ok(text) => return Ok(Source { path, text, form: Form::Decompiled(lack) }),
@@ -105,7 +113,8 @@ impl Family {
         let named = named.filter(|file| file.contains('.'));
         Wanted {
             package: name.package.to_owned(),
-            file: named.unwrap_or_else(|| format!("{}.java", name.top_level().name)),
+            nested: (name != name.top_level()).then(|| name.simple().to_owned()),
+file: named.unwrap_or_else(|| format!("{}.java", name.top_level().name)),
             version: self.members[0].version,
         }
     }

@@ -8,13 +8,16 @@ use idegate_system::text::shorten;
 /// Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    /// The whole qualified name, or else the simple name with any of the types around it.
+    /// The whole qualified name.
     Qualified,
+    /// The simple name, with any of the types around it.
     Exact,
     InAnotherCase,
     Prefix,
     /// It stands in the name as it was written.
     Word,
+    /// Camel humps, with none left out.
+    Initials,
     Humps,
     Substring,
     /// It is a part of the qualified name.
@@ -56,6 +59,10 @@ impl Query {
 
     pub fn last_part(&self) -> &str {
         &self.text[self.tail..]
+    }
+
+    pub fn qualifier(&self) -> &str {
+        &self.text[..self.tail.saturating_sub(1)]
     }
 
     /// Every simple name that can fit has these.
@@ -121,10 +128,15 @@ impl Query {
             Rank::Exact | Rank::ExactInAnotherCase => Fit::InAnotherCase,
             Rank::Prefix => Fit::Prefix,
             Rank::Humps if simple.contains(self.last_part()) => Fit::Word,
-            Rank::Humps => Fit::Humps,
+            Rank::Humps if capitals(simple).eq(capitals(self.last_part())) => Fit::Initials,
+Rank::Humps => Fit::Humps,
             Rank::Substring => Fit::Substring,
         })
     }
+}
+
+fn capitals(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(u8::is_ascii_uppercase)
 }
 
 fn fold(letter: char) -> char {
@@ -177,9 +189,10 @@ mod tests {
             ("concurrenthashmap", Some(Fit::InAnotherCase)),
             ("Concurrent", Some(Fit::Prefix)),
             ("HashMap", Some(Fit::Word)),
-            ("CHM", Some(Fit::Humps)),
+            ("CHM", Some(Fit::Initials)),
+("CM", Some(Fit::Humps)),
             ("rentHa", Some(Fit::Substring)),
-            ("util.ConHaMa", Some(Fit::Humps)),
+            ("util.ConHaMa", Some(Fit::Initials)),
             ("java.util.concurrent", Some(Fit::Prefix)),
             ("java.util", Some(Fit::Qualifier)),
             ("*", Some(Fit::Word)),

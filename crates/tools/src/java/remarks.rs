@@ -26,7 +26,8 @@ pub fn no_such_type(types: &Types, query: &Query, hits: &[Hit<'_>]) -> String {
         );
     }
     let search = |name: &str, is_fuzzy| {
-        let hits = types.search(&Query::new(name, is_fuzzy).ok()?);
+        let mut hits = types.search(&Query::new(name, is_fuzzy).ok()?);
+        hits.sort_by_key(|hit| hit.name.package != query.qualifier());
         (!hits.is_empty()).then(|| list(&hits))
     };
     let simple = query.last_part();
@@ -37,7 +38,9 @@ pub fn no_such_type(types: &Types, query: &Query, hits: &[Hit<'_>]) -> String {
         });
         search(closest(simple, names)?, false)
     };
-    let likeliest = search(simple, false).or_else(misspelt).or_else(|| search(simple, true));
+    // What was asked for may be a member, or an anonymous class.
+    let owner = search(query.qualifier(), false);
+    let likeliest = owner.or_else(|| search(simple, false)).or_else(misspelt).or_else(|| search(simple, true));
     let advice = match likeliest {
         Some(names) => format!("The likeliest: {names}."),
         None => "searchJavaTypes with matchMode fuzzy finds one by a part of its name.".to_owned(),
@@ -57,7 +60,7 @@ pub fn on_form(form: &Form, place: Place<'_>) -> Option<String> {
             "No sources jar was to be had; one named NAME-sources.jar beside the jar would be used."
                 .to_owned()
         }
-        (Lack::NotIn(sources), _) => format!("{} has no file for it.", sources.display()),
+        (Lack::NotIn(sources), _) => format!("{} does not declare it.", sources.display()),
         (Lack::Failed(error), _) => error.to_string(),
     };
     match form {

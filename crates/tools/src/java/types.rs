@@ -98,7 +98,7 @@ impl Types {
         let is_pending = modules.gaps.has(Cause::Loading) || modules.gaps.has(Cause::Deadline);
         let early = Self::of(workspace, call, declared.clone(), modules).await?;
         let is_good = |hit: &Hit<'_>| {
-            let is_likely = hit.fit <= Fit::Word && hit.standing != Standing::JdkInternal;
+            let is_likely = hit.fit <= Fit::Initials && hit.standing != Standing::JdkInternal;
             (hit.fit == Fit::Qualified || is_likely) && is_wanted(hit)
         };
         if !is_pending || early.search(query).iter().any(is_good) {
@@ -147,13 +147,12 @@ impl Types {
                 }
             }
         });
-        hits.sort_by_cached_key(|hit| {
-            let is_loose_internal = hit.fit > Fit::Exact && hit.standing == Standing::JdkInternal;
-            let (simple, name) = (hit.name.simple(), hit.name);
-            let tier = hit.standing.min(Standing::JdkApi(0));
-            let is_internal = hit.standing == Standing::JdkInternal;
-            let closeness = (simple.len() < name.name.len(), hit.standing, simple.len());
-            (is_loose_internal, hit.fit, tier, is_internal, closeness, name)
+        hits.sort_by_cached_key(|&Hit { name, fit, standing, .. }| {
+            let (simple, is_internal) = (name.simple(), standing == Standing::JdkInternal);
+            // `List` means the JDK's sooner than one that is nested in some library's class.
+            let is_nested = simple.len() < name.name.len() && standing != Standing::Project;
+            let is_loose_internal = is_internal && fit > Fit::Exact;
+            (is_loose_internal, fit, is_internal, is_nested, standing, simple.len(), name)
         });
         hits
     }
