@@ -1,5 +1,6 @@
 //! A Java file with some of its methods alone.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -28,12 +29,13 @@ impl<'a> Methods<'a> {
         found
     }
 
-    /// Each once, the type's own first.
-    pub fn names(&self) -> Vec<&'a str> {
-        let mut methods: Vec<&Member> = self.all().collect();
-        methods.sort_by_key(|own| own.owner != self.owner);
-        let mut seen = std::collections::HashSet::new();
-        methods.iter().map(|own| own.name.as_str()).filter(|name| seen.insert(*name)).collect()
+    /// Each once: the type's own, and then those that only the types in it have.
+    pub fn names(&self) -> [Vec<&'a str>; 2] {
+        let mut seen = HashSet::new();
+        [true, false].map(|is_own| {
+            let methods = self.all().filter(|own| (own.owner == self.owner) == is_own);
+            methods.map(|own| own.name.as_str()).filter(|name| seen.insert(*name)).collect()
+        })
     }
 
     fn all(&self) -> impl Iterator<Item = &'a Member> {

@@ -14,7 +14,7 @@ use super::types::{Hit, Place, Types};
 use crate::tool::Tool;
 
 const DEFAULT_MAX_CHARS: usize = 70_000;
-const MAX_NAMES_CHARS: usize = 6_000;
+const MAX_NAMES_CHARS: usize = 4_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -109,7 +109,7 @@ impl GetSourceCodeByFqn {
         let members =
             if is_java { members(workspace, call, document).await? } else { Members::default() };
         let methods = Methods::of(&members, name.name);
-        let choices = || shorten(&methods.names().join(", "), MAX_NAMES_CHARS);
+        let choices = || choices(&methods);
         let mut text = document.text.clone();
         if is_java && !wanted.is_empty() {
             let mut kept = Vec::new();
@@ -117,7 +117,7 @@ impl GetSourceCodeByFqn {
             for method in &wanted {
                 let found = methods.named(method);
                 if found.is_empty() {
-                    let near = closest(method, methods.names());
+                    let near = closest(method, methods.names().concat());
                     let near = near.map(|near| format!(" (did you mean {near}?)"));
                     unknown.push(format!("{}{}", shorten(method, 80), near.unwrap_or_default()));
                 }
@@ -127,11 +127,11 @@ impl GetSourceCodeByFqn {
             (text, left_out) = methods.excerpt(document, &kept);
             if !unknown.is_empty() {
                 let (unknown, choices) = (shorten(&unknown.join(", "), 1000), choices());
-                notes.push(format!(
+                let note = format!(
                     "No method of this text is named {unknown}; it may be inherited or generated. \
-                     {name} declares: {}.",
-                    if choices.is_empty() { "no method" } else { &choices }
-                ));
+                     {choices}"
+                );
+                notes.push(note.trim_end().to_owned());
             }
             if !left_out.is_empty() {
                 let names = shorten(&left_out.join(", "), MAX_NAMES_CHARS);
@@ -155,7 +155,7 @@ impl GetSourceCodeByFqn {
         let hint = match choices().as_str() {
             "" => "Raise the max_output_length setting.".to_owned(),
             choices => {
-                format!("{fewer} methodNames, or raise that setting. Its methods: {choices}.")
+                format!("{fewer} methodNames, or raise that setting. {choices}")
             }
         };
         Err(Error::new(Code::LimitExceeded, message).hint(hint))
@@ -170,6 +170,14 @@ impl GetSourceCodeByFqn {
         let names = names.map(str::trim).filter(|name| !name.is_empty());
         names.map(|name| if name == "<init>" { owner.simple() } else { name }).collect()
     }
+}
+
+fn choices(methods: &Methods<'_>) -> String {
+    let lists = ["Its methods", "Methods of the types in it"].into_iter().zip(methods.names());
+    let sentences = lists.filter(|(_, names)| !names.is_empty()).map(|(heading, names)| {
+        format!("{heading}: {}.", shorten(&names.join(", "), MAX_NAMES_CHARS))
+    });
+    sentences.collect::<Vec<_>>().join(" ")
 }
 
 async fn members(workspace: &Workspace, call: &Call, document: &Arc<Document>) -> Result<Members> {

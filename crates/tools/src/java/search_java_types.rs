@@ -50,7 +50,10 @@ impl Tool for SearchJavaTypes {
             list.extend(entries);
             shown += 1;
         }
-        if shown < hits.len() {
+        if hits.is_empty() && self.match_mode != "fuzzy" && query.text.contains('*') {
+ gaps.add(Cause::Limit, "`*` is a wildcard only with matchMode fuzzy.");
+}
+if shown < hits.len() {
             let knob = if shown == self.max_results {
                 "maxResults"
             } else {

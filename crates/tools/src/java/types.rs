@@ -151,8 +151,10 @@ impl Types {
             let (simple, is_internal) = (name.simple(), standing == Standing::JdkInternal);
             // `List` means the JDK's sooner than one that is nested in some library's class.
             let is_nested = simple.len() < name.name.len() && standing != Standing::Project;
-            let is_loose_internal = is_internal && fit > Fit::Exact;
-            (is_loose_internal, fit, is_internal, is_nested, standing, simple.len(), name)
+            let is_core = matches!(name.package, "java.lang" | "java.util");
+let nesting = is_nested.then_some(!is_core);
+let is_loose_internal = is_internal && fit > Fit::Exact;
+            (is_loose_internal, fit, is_internal, nesting, standing, simple.len(), name.name.len(), name)
         });
         hits
     }
