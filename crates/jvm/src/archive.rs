@@ -35,9 +35,7 @@ impl Archive {
         let metadata = path.metadata()?;
         match metadata.file_type() {
             kind if kind.is_dir() => Ok(Self::Folder(path.to_owned())),
-            kind if kind.is_file() => {
-                Self::zip_file(path, metadata.len())
-            }
+            kind if kind.is_file() => Self::zip_file(path, metadata.len()),
             _ => Err(damaged("it is not a regular file")),
         }
     }

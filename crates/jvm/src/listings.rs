@@ -53,7 +53,11 @@ impl Listings {
                 Ok(Types { names, fingerprint }) => {
                     let next = listed.len();
                     match fingerprint.map(|print| *places.entry(print).or_insert(next)) {
- Some(place) if place < next && !are_told_apart(&listed[place].0, dependency) => merge(&mut listed[place].0, dependency),
+                        Some(place)
+                            if place < next && !are_told_apart(&listed[place].0, dependency) =>
+                        {
+                            merge(&mut listed[place].0, dependency)
+                        }
                         _ => listed.push((Arc::clone(dependency), Arc::clone(names))),
                     }
                 }
@@ -112,7 +116,10 @@ fn are_told_apart(one: &Dependency, other: &Dependency) -> bool {
     let (Origin::Library(one), Origin::Library(other)) = (&one.origin, &other.origin) else {
         return true;
     };
-    one.coordinates.as_ref().zip(other.coordinates.as_ref()).is_some_and(|(one, other)| one != other)
+    one.coordinates
+        .as_ref()
+        .zip(other.coordinates.as_ref())
+        .is_some_and(|(one, other)| one != other)
 }
 
 /// Lets a jar stand for its copy too. The one that a build tool knows is likelier to have sources.
@@ -158,7 +165,9 @@ impl Types {
         };
         let names: Vec<&str> = all
             .iter()
-            .filter(|class| is_nameable(&class.name) && !(may_be_local(&class.name) && is_local(class)))
+            .filter(|class| {
+                is_nameable(&class.name) && !(may_be_local(&class.name) && is_local(class))
+            })
             .map(|class| class.name.as_str())
             .collect();
         let fingerprint = fingerprint(&all).zip(Stamp::of(dependency.path()).map(|own| own.length));

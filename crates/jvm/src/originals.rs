@@ -47,7 +47,9 @@ pub fn find(
         let text = text::decode(archive.read(&entry)?, legacy).0;
         if split_version(&name).1 == usual || declared_package(&text) == wanted.package {
             // A class that was generated, as Lombok's builders are, is not in the file.
-            if name.ends_with(".java") && wanted.nested.as_ref().is_some_and(|own| !text.contains(own)) {
+            if name.ends_with(".java")
+                && wanted.nested.as_ref().is_some_and(|own| !text.contains(own))
+            {
                 return Ok(None);
             }
             let path = match entry {

@@ -114,7 +114,7 @@ impl Family {
         Wanted {
             package: name.package.to_owned(),
             nested: (name != name.top_level()).then(|| name.simple().to_owned()),
-file: named.unwrap_or_else(|| format!("{}.java", name.top_level().name)),
+            file: named.unwrap_or_else(|| format!("{}.java", name.top_level().name)),
             version: self.members[0].version,
         }
     }

@@ -173,7 +173,10 @@ fn a_source_file_is_found_by_its_package_wherever_it_lies() {
         let wanted = Wanted { package: "a.b".into(), file: file.into(), nested, version };
         originals::find(&sources, &wanted, None).unwrap()
     };
-    assert_eq!(find("A.java", None, 0).unwrap().text, "// Grüße für die Straße\r\npackage a.b;\r\n");
+    assert_eq!(
+        find("A.java", None, 0).unwrap().text,
+        "// Grüße für die Straße\r\npackage a.b;\r\n"
+    );
     assert_eq!(find("A.java", None, 11).unwrap().text, "package a.b; // 11");
     assert!(find("Maps.kt", None, 0).unwrap().path.ends_with("sources.jar!/jvmMain/deep/Maps.kt"));
     assert!(find("B.java", None, 0).is_none() && find("A.java", Some("ABuilder"), 0).is_none());

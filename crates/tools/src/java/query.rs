@@ -129,7 +129,7 @@ impl Query {
             Rank::Prefix => Fit::Prefix,
             Rank::Humps if simple.contains(self.last_part()) => Fit::Word,
             Rank::Humps if capitals(simple).eq(capitals(self.last_part())) => Fit::Initials,
-Rank::Humps => Fit::Humps,
+            Rank::Humps => Fit::Humps,
             Rank::Substring => Fit::Substring,
         })
     }
@@ -190,7 +190,7 @@ mod tests {
             ("Concurrent", Some(Fit::Prefix)),
             ("HashMap", Some(Fit::Word)),
             ("CHM", Some(Fit::Initials)),
-("CM", Some(Fit::Humps)),
+            ("CM", Some(Fit::Humps)),
             ("rentHa", Some(Fit::Substring)),
             ("util.ConHaMa", Some(Fit::Initials)),
             ("java.util.concurrent", Some(Fit::Prefix)),

@@ -40,7 +40,8 @@ pub fn no_such_type(types: &Types, query: &Query, hits: &[Hit<'_>]) -> String {
     };
     // What was asked for may be a member, or an anonymous class.
     let owner = search(query.qualifier(), false);
-    let likeliest = owner.or_else(|| search(simple, false)).or_else(misspelt).or_else(|| search(simple, true));
+    let likeliest =
+        owner.or_else(|| search(simple, false)).or_else(misspelt).or_else(|| search(simple, true));
     let advice = match likeliest {
         Some(names) => format!("The likeliest: {names}."),
         None => "searchJavaTypes with matchMode fuzzy finds one by a part of its name.".to_owned(),

@@ -51,9 +51,9 @@ impl Tool for SearchJavaTypes {
             shown += 1;
         }
         if hits.is_empty() && self.match_mode != "fuzzy" && query.text.contains('*') {
- gaps.add(Cause::Limit, "`*` is a wildcard only with matchMode fuzzy.");
-}
-if shown < hits.len() {
+            gaps.add(Cause::Limit, "`*` is a wildcard only with matchMode fuzzy.");
+        }
+        if shown < hits.len() {
             let knob = if shown == self.max_results {
                 "maxResults"
             } else {

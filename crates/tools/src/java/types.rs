@@ -152,9 +152,18 @@ impl Types {
             // `List` means the JDK's sooner than one that is nested in some library's class.
             let is_nested = simple.len() < name.name.len() && standing != Standing::Project;
             let is_core = matches!(name.package, "java.lang" | "java.util");
-let nesting = is_nested.then_some(!is_core);
-let is_loose_internal = is_internal && fit > Fit::Exact;
-            (is_loose_internal, fit, is_internal, nesting, standing, simple.len(), name.name.len(), name)
+            let nesting = is_nested.then_some(!is_core);
+            let is_loose_internal = is_internal && fit > Fit::Exact;
+            (
+                is_loose_internal,
+                fit,
+                is_internal,
+                nesting,
+                standing,
+                simple.len(),
+                name.name.len(),
+                name,
+            )
         });
         hits
     }
