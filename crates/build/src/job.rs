@@ -48,6 +48,11 @@ impl Job {
         Self { call, services, transcript: Arc::default(), is_build: false }
     }
 
+    /// The same job, for a step whose output is no part of the build's.
+    pub fn apart(&self) -> Self {
+        Self { transcript: Arc::default(), ..self.clone() }
+    }
+
     /// Whether the step succeeded.
     pub async fn run(&self, step: Step) -> Result<bool> {
         let Step { program, arguments, folder, environment, readers } = step;

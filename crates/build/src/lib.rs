@@ -17,6 +17,7 @@ mod java;
 mod java_folder;
 mod job;
 mod json;
+mod maven;
 mod meson;
 mod output;
 mod places;

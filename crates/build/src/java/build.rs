@@ -263,8 +263,14 @@ pub(super) fn renamed(module: &Module, rename: impl Fn(&str) -> String) -> Modul
     Module { name: rename(&module.name), modules, ..module.clone() }
 }
 
+/// Some generators lay out a whole project in their folder.
 fn folders_in(nest: &Path) -> Vec<PathBuf> {
-    let mut folders: Vec<_> = subfolders(nest).collect();
+    let sources = |folder: PathBuf| {
+        let inner = ["src/main/java", "src/gen/java", "java", "grpc-java"].map(|own| folder.join(own));
+        let inner: Vec<_> = inner.into_iter().filter(|own| own.is_dir()).collect();
+        if inner.is_empty() { vec![folder] } else { inner }
+    };
+    let mut folders: Vec<_> = subfolders(nest).flat_map(sources).collect();
     folders.sort();
     folders
 }

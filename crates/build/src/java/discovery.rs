@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use super::{JavaBuild, Tool};
 use crate::gradle::{self, Gradle};
+use crate::maven::{Maven, POM};
 
 struct Kind {
     /// The names of the files that make a folder the top of a build.
@@ -18,8 +19,7 @@ struct Kind {
 }
 
 /// Where a folder offers several, the first counts.
-const KINDS: &[Kind] =
-    &[Kind { marks: &gradle::SCRIPTS, tool: |folder, home| Arc::new(Gradle::new(folder, home)) }];
+const KINDS: &[Kind] = &[Kind { marks: &[POM], tool: |folder, home| Arc::new(Maven::new(folder, home)) }, Kind { marks: &gradle::SCRIPTS, tool: |folder, home| Arc::new(Gradle::new(folder, home)) },];
 
 /// A build file below one of these is a copy or a test's data.
 const FOREIGN: [&str; 5] = ["fixtures", "node_modules", "resources", "target", "testdata"];

@@ -16,6 +16,8 @@ pub enum ColumnUnit {
     Bytes,
     /// GCC from 11 on: a tab runs to the next stop, and a wide character takes two.
     Display,
+    /// javac's diagnostics: a tab runs to the next stop, and all else counts in UTF-16.
+    Tabbed,
     /// As we count them.
     Characters,
 }
@@ -36,6 +38,11 @@ impl ColumnUnit {
             Self::Characters => return Some(column),
             Self::Bytes if unmarked.is_some() => (before as usize).saturating_sub(3),
             Self::Bytes => before as usize,
+            Self::Tabbed => {
+                let encoding = text::decode(bytes.clone(), legacy).1.encoding;
+                let line = encoding.decode_without_bom_handling(unmarked.unwrap_or(line)).0;
+                return Some(characters_in_stops(&line, before as usize) as u32 + 1);
+            }
             Self::Display => bytes_in_cells(unmarked.unwrap_or(line), before as usize),
         };
         let prefix = unmarked.unwrap_or(line).get(..length)?.to_vec();
@@ -45,6 +52,17 @@ impl ColumnUnit {
         let encoding = text::decode(bytes, legacy).1.encoding;
         Some(encoding.decode_without_bom_handling(&prefix).0.chars().count() as u32 + 1)
     }
+}
+
+fn characters_in_stops(line: &str, columns: usize) -> usize {
+    let ends = line.chars().scan(0, |filled, character| {
+        *filled += match character {
+            '\t' => TAB_STOP - *filled % TAB_STOP,
+            other => other.len_utf16(),
+        };
+        Some(*filled)
+    });
+    ends.take_while(|&end| end <= columns).count()
 }
 
 /// How many bytes of `line` fill `cells`. GCC gives one cell to each byte that isn't UTF-8.

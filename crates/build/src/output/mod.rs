@@ -8,10 +8,11 @@ mod gradle;
 mod javac;
 mod linker;
 mod log;
+mod maven;
 mod meson;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -60,6 +61,11 @@ pub fn javac() -> Vec<Box<dyn Reader>> {
 
 pub fn gradle() -> Vec<Box<dyn Reader>> {
     vec![Box::new(gradle::Gradle::default()), Box::new(javac::Javac::default())]
+}
+
+/// The reader for a Maven build, given each artifact's pom.
+pub fn maven(poms: HashMap<String, PathBuf>) -> Vec<Box<dyn Reader>> {
+    vec![Box::new(maven::Maven::new(poms))]
 }
 
 #[derive(Default)]

@@ -56,6 +56,10 @@ pub async fn find(workspace: &Workspace, call: &Call, name: Option<&str>) -> Res
 }
 
 fn built(project: &Project) -> Result<PathBuf> {
+    if project.output.as_deref().is_some_and(Path::is_dir) {
+        let message = format!("`{}` builds Java classes, which can't be debugged.", project.name);
+        return Err(Error::new(Code::Unsupported, message));
+    }
     let output = project.output.as_deref().filter(|output| output.is_file());
     output.map(paths::resolve).ok_or_else(|| {
         Error::new(Code::FileNotFound, format!("`{}` has not been built yet.", project.name))

@@ -4,6 +4,7 @@ mod errors;
 mod folders;
 mod gradle;
 mod java_folder;
+mod maven;
 mod meson;
 mod prepared;
 mod presets;

@@ -1,0 +1,79 @@
+//! Our core extension, which is compiled on first use. Unlike a plugin it needs no download, sees
+//! modules that were never installed, and gives what resolved when something else did not.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use idegate_model::builder::LogWindow;
+use idegate_model::{Code, Error, Result};
+use idegate_system::{files, paths};
+
+use super::launcher::Launcher;
+use crate::job::{Job, Step};
+
+const SOURCE: &str = include_str!("Describer.java");
+const CLASS: &str = "idegate/Describer.class";
+const INDEX: &str = "META-INF/sisu/javax.inject.Named";
+const SEAL: &str = "seal";
+const JAVAC_OPTIONS: [&str; 8] = [
+    "-J-XX:TieredStopAtLevel=1",
+    "-proc:none",
+    "-nowarn",
+    "-source",
+    "8",
+    "-target",
+    "8",
+    "Describer.java",
+];
+
+/// The folder of its classes.
+pub async fn compiled(job: &Job, launcher: &Launcher, cache: &Path) -> Result<PathBuf> {
+    let folder = cache.join(format!("{:016x}", files::hash(SOURCE.as_bytes())));
+    let _turn = job.lock(&folder).await?;
+    let seal = || {
+        let parts = [std::fs::read(folder.join(CLASS))?, std::fs::read(folder.join(INDEX))?];
+        std::io::Result::Ok(files::hash(&parts.concat()).to_le_bytes())
+    };
+    if seal().is_ok_and(|seal| std::fs::read(folder.join(SEAL)).is_ok_and(|kept| kept == seal)) {
+        return Ok(folder);
+    }
+    files::write_atomically(&folder.join("Describer.java"), SOURCE.as_bytes())?;
+    files::write_atomically(&folder.join(INDEX), b"idegate.Describer\n")?;
+    let jars = std::fs::read_dir(libraries(job, launcher).await?)?.flatten().map(|own| own.path());
+    let jars = jars.filter(|jar| jar.extension().is_some_and(|own| own == "jar"));
+    let classpath = std::env::join_paths(jars).map_err(Error::internal)?;
+    let places: [OsString; 4] = ["-d".into(), ".".into(), "-classpath".into(), classpath];
+    let step = Step {
+        program: launcher.jdk.java().with_file_name("javac"),
+        arguments: places.into_iter().chain(JAVAC_OPTIONS.map(Into::into)).collect(),
+        folder: folder.clone(),
+        ..launcher.step([""; 0])
+    };
+    let own = job.apart();
+    if !own.run(step).await? {
+        return Err(failure(&own, "idegate's Maven extension, for Maven 3.6 on, does not compile"));
+    }
+    files::write_atomically(&folder.join(SEAL), &seal()?)?;
+    Ok(folder)
+}
+
+/// A wrapper or a version manager's shim has to be asked where Maven is.
+async fn libraries(job: &Job, launcher: &Launcher) -> Result<PathBuf> {
+    let script = paths::resolve(&launcher.script);
+    let home = script.ancestors().nth(2).filter(|home| home.join("bin/m2.conf").is_file());
+    if let Some(home) = home {
+        return Ok(home.join("lib"));
+    }
+    let own = job.apart();
+    own.run(launcher.step(["--version"])).await?;
+    let all = LogWindow { max_lines: 100, max_chars: 100_000, from_end: true };
+    let lines = own.transcript.lock().log.excerpt(all).lines;
+    let home = lines.iter().find_map(|line| line.strip_prefix("Maven home: "));
+    let what = format!("{} does not start Maven", launcher.script.display());
+    home.map(|home| Path::new(home).join("lib")).ok_or_else(|| failure(&own, &what))
+}
+
+fn failure(job: &Job, what: &str) -> Error {
+    let reason = super::last_words(job);
+    Error::new(Code::ToolNotAvailable, format!("{what}: {reason}"))
+}
