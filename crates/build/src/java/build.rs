@@ -266,7 +266,8 @@ pub(super) fn renamed(module: &Module, rename: impl Fn(&str) -> String) -> Modul
 /// Some generators lay out a whole project in their folder.
 fn folders_in(nest: &Path) -> Vec<PathBuf> {
     let sources = |folder: PathBuf| {
-        let inner = ["src/main/java", "src/gen/java", "java", "grpc-java"].map(|own| folder.join(own));
+        let inner =
+            ["src/main/java", "src/gen/java", "java", "grpc-java"].map(|own| folder.join(own));
         let inner: Vec<_> = inner.into_iter().filter(|own| own.is_dir()).collect();
         if inner.is_empty() { vec![folder] } else { inner }
     };

@@ -19,7 +19,10 @@ struct Kind {
 }
 
 /// Where a folder offers several, the first counts.
-const KINDS: &[Kind] = &[Kind { marks: &[POM], tool: |folder, home| Arc::new(Maven::new(folder, home)) }, Kind { marks: &gradle::SCRIPTS, tool: |folder, home| Arc::new(Gradle::new(folder, home)) },];
+const KINDS: &[Kind] = &[
+    Kind { marks: &[POM], tool: |folder, home| Arc::new(Maven::new(folder, home)) },
+    Kind { marks: &gradle::SCRIPTS, tool: |folder, home| Arc::new(Gradle::new(folder, home)) },
+];
 
 /// A build file below one of these is a copy or a test's data.
 const FOREIGN: [&str; 5] = ["fixtures", "node_modules", "resources", "target", "testdata"];

@@ -27,7 +27,8 @@ impl Launcher {
     pub fn wrapper(job: &Job, folder: &Path, release: Option<u32>) -> Result<Option<Self>> {
         let own = job.call.settings.programs.get(PROGRAM).cloned().unwrap_or_default();
         let script = folder.join(WRAPPER);
-        if own.command.is_some() || !script.is_file() || !folder.join(WRAPPER_PROPERTIES).is_file() {
+        if own.command.is_some() || !script.is_file() || !folder.join(WRAPPER_PROPERTIES).is_file()
+        {
             return Ok(None);
         }
         let arguments = own.arguments.into_iter().flatten().chain(own.extra_arguments).collect();

@@ -62,12 +62,14 @@ fn parsed(pom: &Path, root: Node, properties: &mut Properties) -> (Project, Vec<
         project.id = format!("{group}:{artifact}");
     }
     project.packaging = said(root, "packaging").unwrap_or(project.packaging);
-    project.sources = first(root, "build/sourceDirectory").map_or(project.sources, |own| vec![path(own)]);
-    project.test_sources =
-        first(root, "build/testSourceDirectory").map_or(project.test_sources, |own| vec![path(own)]);
+    project.sources =
+        first(root, "build/sourceDirectory").map_or(project.sources, |own| vec![path(own)]);
+    project.test_sources = first(root, "build/testSourceDirectory")
+        .map_or(project.test_sources, |own| vec![path(own)]);
     let dependencies = all(root, "dependencies/dependency").into_iter();
     project.modules = dependencies.filter_map(|own| said(own, "artifactId")).collect();
-    let modules = ["modules/module", "subprojects/subproject"].iter().flat_map(|own| all(root, own));
+    let modules =
+        ["modules/module", "subprojects/subproject"].iter().flat_map(|own| all(root, own));
     let modules = modules.filter_map(|node| {
         let named = paths::resolve(&folder.join(path(node.text()?.trim())));
         Some(if named.is_dir() { named.join(POM) } else { named })

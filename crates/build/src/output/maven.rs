@@ -71,7 +71,8 @@ impl Maven {
 
     fn begin(&mut self, text: &str, has_help: bool, findings: &mut Findings) {
         let number = |own: Option<regex::Match>| own.and_then(|own| own.as_str().parse().ok());
-        let error = |file, text: &str| BuildError { file, message: text.into(), ..Default::default() };
+        let error =
+            |file, text: &str| BuildError { file, message: text.into(), ..Default::default() };
         if let Some(parts) = PROJECT.captures(text) {
             findings.failed_projects.insert(parts["file"].to_owned());
             self.broken = findings.locate(&parts["file"]);
@@ -80,7 +81,8 @@ impl Maven {
             if let Some(parts) = PLACE.captures(text) {
                 let file = parts.name("file").and_then(|own| findings.locate(own.as_str()));
                 found = error(file.or(found.file), &parts["text"]);
-                (found.line, found.column) = (number(parts.name("line")), number(parts.name("column")));
+                (found.line, found.column) =
+                    (number(parts.name("line")), number(parts.name("column")));
             }
             self.open = Some((found, Origin::Pom));
         } else if let Some(parts) = GOAL.captures(text) {
@@ -117,7 +119,8 @@ impl Reader for Maven {
         if has_help {
             self.finish(findings);
         }
-        let is_placed = |text: &&str| SOURCE.captures(text).is_some_and(|own| own.name("line").is_some());
+        let is_placed =
+            |text: &&str| SOURCE.captures(text).is_some_and(|own| own.name("line").is_some());
         line.strip_prefix("[WARNING] ").filter(is_placed).inspect(|text| findings.warning(text));
         true
     }

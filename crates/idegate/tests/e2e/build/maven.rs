@@ -22,7 +22,11 @@ fn reactor(sandbox: &Sandbox, top: &str, release: u32) -> Project {
 }
 
 fn first_error(built: &Value) -> (&str, u64, u64, &str) {
-    assert_eq!((&built["succeeded"], &built["failedProjects"]), (&json!(false), &json!(1)), "{built}");
+    assert_eq!(
+        (&built["succeeded"], &built["failedProjects"]),
+        (&json!(false), &json!(1)),
+        "{built}"
+    );
     assert_eq!(built["errorCount"], 1, "{built}");
     let error = &built["errors"][0];
     let number = |name: &str| error[name].as_u64().unwrap_or(0);
@@ -95,7 +99,8 @@ fn the_wrapper_runs_only_when_something_changed_or_sources_are_first_wanted() {
     outside.write("settings.xml", settings);
     let pom = Pom::new("demo:app:1").dependency("lib:open:1").test_dependency("lib:shut:1");
     // A stand-in for the real wrapper, which would download Maven.
-    let wrapper = format!("#!/bin/sh\necho >> '{}'\nexec /usr/bin/mvn \"$@\"\n", outside.path("runs"));
+    let wrapper =
+        format!("#!/bin/sh\necho >> '{}'\nexec /usr/bin/mvn \"$@\"\n", outside.path("runs"));
     let project = sandbox.project("p", &[]);
     project.write("server/pom.xml", pom.to_string());
     project.write("server/mvnw", wrapper);
