@@ -230,6 +230,7 @@ fn any_query() -> impl Strategy<Value = Query> {
             binding: None,
             files,
             own: folder.map(OwnWorkspace::Around),
+            answers_anywhere: false,
         })
 }
 
