@@ -299,8 +299,8 @@ fn maven_modules_see_each_other_and_what_lombok_generates() {
         format!("{CORE}:5")
     );
 
-    project.replace("core/pom.xml", "1.18.42", "1.18.20");
+    project.replace("core/pom.xml", "1.18.42", "1.16.20");
     let found = definition(client, &project, APP, "greet", "Person");
     assert_eq!(place(&project, &found), format!("{CORE}:3"));
-    assert_says(&found["note"], "lombok-1.18.20.jar can't run in this jdtls");
+    assert_says(&found["note"], "lombok-1.16.20.jar can't run in this jdtls");
 }

@@ -38,7 +38,8 @@ final class Declarations {
         case AbstractTypeDeclaration inner -> addType(name + ".", inner);
         case MethodDeclaration method -> {
           boolean isCompact = method.isCompactConstructor() && type instanceof RecordDeclaration;
-          List<?> parameters = isCompact ? ((RecordDeclaration) type).recordComponents() : method.parameters();
+          List<?> parameters =
+              isCompact ? ((RecordDeclaration) type).recordComponents() : method.parameters();
           addMember(name, method.getName(), parameters.stream().map(Declarations::typeOf).toList());
         }
         case AnnotationTypeMemberDeclaration own -> addMember(name, own.getName(), List.of());
@@ -74,7 +75,8 @@ final class Declarations {
   private static String erased(Type type, int depth) {
     return switch (type) {
       case PrimitiveType primitive -> primitive.getPrimitiveTypeCode().toString();
-      case ArrayType array -> erased(array.getElementType(), depth) + "[]".repeat(array.getDimensions());
+      case ArrayType array ->
+          erased(array.getElementType(), depth) + "[]".repeat(array.getDimensions());
       case ParameterizedType generic -> erased(generic.getType(), depth);
       case QualifiedType inner -> inner.getName().getIdentifier();
       case NameQualifiedType inner -> inner.getQualifier() + "." + inner.getName();

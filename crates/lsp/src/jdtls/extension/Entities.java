@@ -26,8 +26,10 @@ final class Entities {
     boolean isLocal;
     Origin origin;
     Key key;
+
     /** Set if this file declares it. */
     Text.Position position;
+
     /** A type's direct supertypes, or the methods that a method directly overrides. */
     List<Integer> bases = new ArrayList<>();
   }
@@ -145,7 +147,8 @@ final class Entities {
     entity.origin = origins.computeIfAbsent(top, Entities::originOf);
     entity.key = isLocal ? null : new Key(nested, member, parameters);
     String owner = isLocal ? declared.getKey() : qualifiedName(declared);
-    entity.id = owner + (member == null ? "" : "#" + member) + (parameters == null ? "" : parameters);
+    entity.id =
+        owner + (member == null ? "" : "#" + member) + (parameters == null ? "" : parameters);
   }
 
   private static Origin originOf(ITypeBinding top) {

@@ -39,7 +39,9 @@ record LibrarySource(String classFile, String sources, int mostBytes) {
         ZipEntry entry = jar == null ? null : jar.getEntry(name);
         if (entry != null || jar == null && Files.isRegularFile(holder.resolve(name))) {
           try (InputStream bytes =
-              entry != null ? jar.getInputStream(entry) : Files.newInputStream(holder.resolve(name))) {
+              entry != null
+                  ? jar.getInputStream(entry)
+                  : Files.newInputStream(holder.resolve(name))) {
             return bytes.readNBytes(mostBytes + 1);
           }
         }

@@ -13,10 +13,13 @@ import org.eclipse.jdt.core.dom.*;
 
 /** Lists what each name in a resolved tree stands for, and the declarations with their extents. */
 final class Names extends ASTVisitor {
-  /** `entity` is null for a call that doesn't resolve, and `length` is 0 where nothing is written. */
+  /**
+   * `entity` is null for a call that doesn't resolve, and `length` is 0 where nothing is written.
+   */
   record Name(Position position, int length, Integer entity, String role) {}
 
-  record Region(String qualifiedName, String kind, Position position, Position start, Position end) {}
+  record Region(
+      String qualifiedName, String kind, Position position, Position start, Position end) {}
 
   /** After these the compiler still offers its closest match, which is a guess. */
   private static final Set<Integer> GUESSES =
@@ -57,8 +60,10 @@ final class Names extends ASTVisitor {
     int start = name.getStartPosition();
     boolean isName = name.getLocationInParent().getId().equals("name");
     switch (name.getParent()) {
-      case MethodInvocation call when isName -> call(name, call.resolveMethodBinding(), call.arguments());
-      case SuperMethodInvocation call when isName -> call(name, call.resolveMethodBinding(), call.arguments());
+      case MethodInvocation call when isName ->
+          call(name, call.resolveMethodBinding(), call.arguments());
+      case SuperMethodInvocation call when isName ->
+          call(name, call.resolveMethodBinding(), call.arguments());
       case MethodReference reference when isName -> {
         IMethodBinding method = isGuess(reference) ? null : reference.resolveMethodBinding();
         add(start, name.getLength(), method, "call");
@@ -69,7 +74,8 @@ final class Names extends ASTVisitor {
       case QualifiedName whole when isName && isStaticImport(whole) -> importMembers(whole);
       default -> {
         IBinding binding = isGuess(name) ? null : name.resolveBinding();
-        boolean declares = name.isDeclaration() || isName && name.getParent() instanceof BodyDeclaration;
+        boolean declares =
+            name.isDeclaration() || isName && name.getParent() instanceof BodyDeclaration;
         if (binding != null && declares) {
           declare(name, binding);
         } else if (binding != null) {
@@ -95,7 +101,8 @@ final class Names extends ASTVisitor {
     if (declaration instanceof AbstractTypeDeclaration && binding instanceof ITypeBinding type) {
       entities.addMethods(type);
     }
-    if (declaration instanceof BodyDeclaration || declaration.getParent() instanceof FieldDeclaration) {
+    if (declaration instanceof BodyDeclaration
+        || declaration.getParent() instanceof FieldDeclaration) {
       Entities.Entity entity = entities.all.get(entities.indexOf(binding));
       region(entity.qualifiedName, entity.kind, name, declaration);
     }
@@ -112,7 +119,8 @@ final class Names extends ASTVisitor {
 
   @Override
   public boolean visit(Initializer block) {
-    if (block.getParent() instanceof AbstractTypeDeclaration type && type.resolveBinding() != null) {
+    if (block.getParent() instanceof AbstractTypeDeclaration type
+        && type.resolveBinding() != null) {
       String owner = entities.all.get(entities.indexOf(type.resolveBinding())).qualifiedName;
       region(owner + ".(initializer)", "field", block.getBody(), block);
     }
@@ -166,7 +174,10 @@ final class Names extends ASTVisitor {
       List<?> statements = method.getBody().statements();
       boolean delegates =
           statements.stream()
-              .anyMatch(own -> own instanceof ConstructorInvocation || own instanceof SuperConstructorInvocation);
+              .anyMatch(
+                  own ->
+                      own instanceof ConstructorInvocation
+                          || own instanceof SuperConstructorInvocation);
       ITypeBinding base = binding.getDeclaringClass().getSuperclass();
       if (!delegates && base != null && base.getSuperclass() != null) {
         constructorOf(base, new ITypeBinding[0])
@@ -190,10 +201,13 @@ final class Names extends ASTVisitor {
     }
     ITypeBinding base = constructor.getDeclaringClass().getSuperclass();
     boolean isOfInterface = base == null || base.getSuperclass() == null;
-    return isOfInterface ? constructor : constructorOf(base, constructor.getParameterTypes()).orElse(null);
+    return isOfInterface
+        ? constructor
+        : constructorOf(base, constructor.getParameterTypes()).orElse(null);
   }
 
-  private static Optional<IMethodBinding> constructorOf(ITypeBinding type, ITypeBinding[] parameters) {
+  private static Optional<IMethodBinding> constructorOf(
+      ITypeBinding type, ITypeBinding[] parameters) {
     return Arrays.stream(type.getDeclaredMethods())
         .filter(own -> own.isConstructor() && Arrays.equals(own.getParameterTypes(), parameters))
         .findAny();
@@ -212,14 +226,17 @@ final class Names extends ASTVisitor {
 
   /** With an argument of unknown type, the compiler takes any overload and reports nothing. */
   private void call(SimpleName name, IMethodBinding method, List<?> arguments) {
-    boolean isOpen = arguments.stream().anyMatch(own -> ((Expression) own).resolveTypeBinding() == null);
+    boolean isOpen =
+        arguments.stream().anyMatch(own -> ((Expression) own).resolveTypeBinding() == null);
     boolean isGuess = isGuess(name) || isOpen && method != null && isOverloaded(method);
     add(name.getStartPosition(), name.getLength(), isGuess ? null : method, "call");
   }
 
   private static boolean isOverloaded(IMethodBinding method) {
     int namesakes = 0;
-    for (ITypeBinding type = method.getDeclaringClass(); type != null; type = type.getSuperclass()) {
+    for (ITypeBinding type = method.getDeclaringClass();
+        type != null;
+        type = type.getSuperclass()) {
       for (IMethodBinding other : type.getDeclaredMethods()) {
         namesakes += other.getName().equals(method.getName()) ? 1 : 0;
       }
@@ -237,7 +254,9 @@ final class Names extends ASTVisitor {
     IBinding binding = name.resolveBinding();
     if (binding instanceof IMethodBinding method) {
       Arrays.stream(method.getDeclaringClass().getDeclaredMethods())
-          .filter(own -> own.getName().equals(method.getName()) && Modifier.isStatic(own.getModifiers()))
+          .filter(
+              own ->
+                  own.getName().equals(method.getName()) && Modifier.isStatic(own.getModifiers()))
           .forEach(own -> add(name.getStartPosition(), name.getLength(), own, "use"));
     } else if (binding != null) {
       add(name.getStartPosition(), name.getLength(), binding, "use");
@@ -256,7 +275,8 @@ final class Names extends ASTVisitor {
   private boolean isGuess(ASTNode node) {
     int start = node.getStartPosition();
     int end = start + node.getLength();
-    return guesses.stream().anyMatch(own -> own.getSourceStart() == start || own.getSourceEnd() + 1 == end);
+    return guesses.stream()
+        .anyMatch(own -> own.getSourceStart() == start || own.getSourceEnd() + 1 == end);
   }
 
   private void add(int offset, int length, IBinding binding, String role) {
