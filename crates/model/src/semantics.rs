@@ -144,6 +144,7 @@ impl Ancestry {
         }
         self.id == other.id
             && (self.location.file == other.location.file
+                || is_known_by_id(&self.location)
                 || is_in_header(self) && is_in_header(other))
     }
 
@@ -188,8 +189,13 @@ impl Entity {
     /// The `main`s of two programs share an id, and differ in their definitions.
     pub fn is(&self, other: &Self) -> bool {
         let definitions = self.definition.as_ref().zip(other.definition.as_ref());
-        self.id == other.id && definitions.is_none_or(|(own, other)| own == other)
+        self.id == other.id && definitions.is_none_or(|(own, other)| own == other || is_known_by_id(own))
     }
+}
+
+/// A Java id tells a project's namesakes apart, and holds across the versions of a library.
+fn is_known_by_id(place: &Location) -> bool {
+    Language::of(&place.file) == Some(&crate::language::JAVA)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

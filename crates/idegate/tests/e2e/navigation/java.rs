@@ -234,7 +234,7 @@ fn every_saved_edit_is_seen_in_any_encoding_and_after_a_kill() {
 
 const PERSON: &str = "package core;
 @lombok.Data @lombok.Builder
-public class Person {
+public class Person implements java.security.Principal {
   private int age;
   private String name;
 }
@@ -246,6 +246,7 @@ class Greeter {
   String greet(Person person) { return person.getName(); }
   void rename(Person person) { person.setName("x"); }
   Person make() { return Person.builder().age(3).build(); }
+  String who(java.security.Principal user) { return user.getName(); }
 }
 "#;
 
@@ -290,10 +291,12 @@ fn maven_modules_see_each_other_and_what_lombok_generates() {
     // Neither the setter, nor the other module's class of that name.
     let getter = json!({"file": APP, "line": 4, "symbol": "getName"});
     assert_eq!(references(client, &project, getter), [format!("{APP}:4")]);
+    assert_eq!(names(&callers(client, "Person.setName")), ["app.Greeter.rename"]);
     assert_eq!(files_under(&project.root), before);
 
+    project.replace(CORE, " implements java.security.Principal", "");
     project.write("lombok.config", "lombok.accessors.fluent = true\n");
-    project.replace(APP, "getName()", "name()");
+    project.replace(APP, "person.getName()", "person.name()");
     assert_eq!(
         place(&project, &definition(client, &project, APP, "greet", "name")),
         format!("{CORE}:5")

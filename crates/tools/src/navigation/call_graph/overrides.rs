@@ -26,7 +26,15 @@ pub(super) async fn bases(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<En
     while let Some(location) = pending.pop() {
         let unit = survey.unit(&location.file).await?;
         if Some(&location) != place {
-            bases.extend(unit.resolve(survey.call, location.position).await?);
+            let mut there = unit.resolve(survey.call, location.position).await?;
+            // A getter and a setter that are generated from one field share its place.
+            if !dialect.has_headers() {
+                there.retain(|base| base.name == entity.name);
+                if there.is_empty() {
+                    continue;
+                }
+            }
+            bases.extend(there);
         }
         let mut overridden = unit.overridden(survey.call, location.position).await?;
         if overridden.is_empty() && dialect.has_headers() {
