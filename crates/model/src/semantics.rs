@@ -189,7 +189,8 @@ impl Entity {
     /// The `main`s of two programs share an id, and differ in their definitions.
     pub fn is(&self, other: &Self) -> bool {
         let definitions = self.definition.as_ref().zip(other.definition.as_ref());
-        self.id == other.id && definitions.is_none_or(|(own, other)| own == other || is_known_by_id(own))
+        self.id == other.id
+            && definitions.is_none_or(|(own, other)| own == other || is_known_by_id(own))
     }
 }
 
