@@ -87,7 +87,7 @@ pub fn model(mut projects: Vec<Project>) -> (Model, Vec<PathBuf>) {
             logic.insert(member.module.folder.join("src"));
         }
         // An included build may lie outside the workspace.
-        inputs.insert(member.build_file.clone());
+        inputs.insert(paths::resolve(&project.file));
         let names =
             super::SCRIPTS.iter().chain(&["gradle.properties", "gradle/libs.versions.toml"]);
         inputs.extend(names.map(|name| project.build_root.join(name)));
@@ -159,6 +159,9 @@ impl Project {
                 push_new(&mut module.processors, paths::resolve(&entry.file));
             }
         }
+        // A project needs no script of its own.
+        let mut others = super::SCRIPTS.iter().map(|name| self.build_root.join(name));
+        let stand_in = others.find(|file| file.is_file()).filter(|_| !self.file.is_file());
         inputs.extend(["lib", "libs"].map(|name| module.folder.join(name)));
         let by_plugin = KINDS.iter().find(|(id, _)| self.plugins.iter().any(|own| own == id));
         let plain = if self.source_sets.is_empty() { "aggregator" } else { "library" };
@@ -166,7 +169,7 @@ impl Project {
         Member {
             module,
             name: self.name.clone(),
-            build_file: paths::resolve(&self.file),
+            build_file: paths::resolve(stand_in.as_ref().unwrap_or(&self.file)),
             kind: kind.to_owned(),
             output: self.archive.as_deref().map(paths::resolve),
             is_runnable: self.main_class.is_some() || kind == APPLICATION,
