@@ -43,4 +43,7 @@ pub fn system_jdk(feature: u32) -> Option<PathBuf> {
 pub fn download_libraries() {
     spring_boot_jars();
     central::download_plugins();
+    for version in ["1.16.20", "1.18.42"] {
+        artifact(&format!("org.projectlombok:lombok:{version}"));
+    }
 }
