@@ -12,7 +12,7 @@ use idegate_testkit::{Finished, Project};
 
 use super::maven::Repositories;
 use super::replies::{SOURCE, search, search_despite, source};
-use super::{plain_sandbox, sandbox, doodad};
+use super::{doodad, plain_sandbox, sandbox};
 
 /// The class files of the given name.
 fn only(classes: &Files, name: &str) -> Files {
@@ -24,7 +24,8 @@ fn multi_release(classes: &Files) -> Files {
     let versioned = |(file, bytes)| (format!("META-INF/versions/11/{file}"), bytes);
     let mut files = vec![("META-INF/MANIFEST.MF".to_owned(), manifest)];
     files.extend(only(classes, "Released"));
-    files.extend(only(classes, "Released").into_iter().chain(only(classes, "Later")).map(versioned));
+    files
+        .extend(only(classes, "Released").into_iter().chain(only(classes, "Later")).map(versioned));
     files
 }
 
@@ -67,7 +68,8 @@ fn odd_jars_on_a_maven_classpath_are_read_and_a_truncated_one_is_named() {
         pom = pom.dependency_with(&format!("odd:{name}:1"), &scope);
     }
     let settings = "[java]\ndownload_sources = false\n";
-    let project = sandbox.project("odd", &[("pom.xml", &pom.to_string()), ("idegate.toml", settings)]);
+    let project =
+        sandbox.project("odd", &[("pom.xml", &pom.to_string()), ("idegate.toml", settings)]);
     let client = &mut sandbox.relay(&project);
 
     assert_eq!(search_despite(client, "TruncatedOkapi", "truncated-1.jar"), [""; 0]);
@@ -129,7 +131,8 @@ fn unpacking_is_bounded_and_no_entrys_name_decides_where_a_file_goes() {
 
     // Wherever in the sandbox these were unpacked, they would end up inside it.
     let absolute = format!("{}/escaped", sandbox.folder.display());
-    let stems = ["../../escaped", "acme/../../../escaped", "acme/Climber$/../../../escaped", &absolute];
+    let stems =
+        ["../../escaped", "acme/../../../escaped", "acme/Climber$/../../../escaped", &absolute];
     let mut entries = only(&classes, "Climber");
     let bytes = only(&classes, "HugeClass").remove(0).1;
     entries.extend(stems.map(|stem| (format!("{stem}.class"), bytes.clone())));

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use idegate_testkit::java::{compile, jdk, write_zip};
 
 use super::replies::{search, source};
-use super::{plain_sandbox, doodad};
+use super::{doodad, plain_sandbox};
 
 #[test]
 fn edits_to_sources_and_jars_show_at_once_and_after_a_restart() {

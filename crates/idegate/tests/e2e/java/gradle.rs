@@ -21,7 +21,10 @@ fn what_resolved_answers_with_gradles_reason_and_then_each_project_has_its_versi
     let files = [
         ("settings.gradle", "include 'old', 'new'\n"),
         ("old/build.gradle", &script("implementation 'acme:doodad:1'")),
-        ("new/build.gradle", &script("implementation project(':old'); testImplementation 'acme:dodaod:2'")),
+        (
+            "new/build.gradle",
+            &script("implementation project(':old'); testImplementation 'acme:dodaod:2'"),
+        ),
         ("old/src/main/java/old/Okapi.java", "package old; public class Okapi { }"),
     ];
     let project = sandbox.project("modules", &files);

@@ -44,7 +44,8 @@ pub fn assert_lists(client: &mut Client, entries: &str, own: &[&str], feature: u
     let mut expected: BTreeSet<String> = own.iter().map(|&name| name.to_owned()).collect();
     let mut for_later_jdks = BTreeSet::new();
     for entry in entries.lines() {
-        let versioned = entry.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/'));
+        let versioned =
+            entry.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/'));
         let (version, entry) = versioned.unwrap_or(("0", entry));
         let applies = version.parse::<u32>().unwrap() <= feature;
         if applies { &mut expected } else { &mut for_later_jdks }.extend(type_in(entry));

@@ -7,7 +7,7 @@ use idegate_testkit::java::{Pom, jdk, local_repository, publish};
 use idegate_testkit::{Project, Sandbox, tools};
 
 use super::replies::{search, search_despite, source};
-use super::{SETTINGS, assert_two_doodads, plain_sandbox, publish_doodad, sandbox, doodad};
+use super::{SETTINGS, assert_two_doodads, doodad, plain_sandbox, publish_doodad, sandbox};
 
 /// A user whose `settings.xml` moves the local repository, and has a folder stand for Central.
 /// Plugins are the real ones.
@@ -76,7 +76,11 @@ fn two_modules_keep_their_own_versions_and_an_unused_one_never_shows() {
         assert!(!project.root.join(folder).exists(), "reading made {folder}");
     }
 
-    project.replace("old/pom.xml", "doodad</artifactId><version>1", "doodad</artifactId><version>2");
+    project.replace(
+        "old/pom.xml",
+        "doodad</artifactId><version>1",
+        "doodad</artifactId><version>2",
+    );
     assert_eq!(search(client, "Doodad"), ["acme.Doodad"]);
     source(client, "acme.Doodad").assert_is(&doodad(2));
 }

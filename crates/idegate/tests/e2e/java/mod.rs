@@ -53,7 +53,11 @@ fn doodad(version: u32) -> String {
 }
 
 fn publish_doodad(repository: &Path, version: u32) -> PathBuf {
-    publish(repository, &format!("acme:doodad:{version}"), &[("acme/Doodad.java", &doodad(version))])
+    publish(
+        repository,
+        &format!("acme:doodad:{version}"),
+        &[("acme/Doodad.java", &doodad(version))],
+    )
 }
 
 /// Checks that versions 1 and 2 of `acme.Doodad` are there, each with its own source, and no other.

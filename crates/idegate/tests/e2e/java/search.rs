@@ -97,7 +97,10 @@ fn strict_and_fuzzy_names_find_types_of_the_project_its_jars_and_the_jdk() {
 
     let cut = client.call(SEARCH, json!({"name": "Zebra", "matchMode": "fuzzy", "maxResults": 2}));
     assert_eq!(names(&cut.json()), zebras[..2]);
-    assert!(cut.hints[0].starts_with("Incomplete:") && cut.hints[0].contains("maxResults"), "{cut:?}");
+    assert!(
+        cut.hints[0].starts_with("Incomplete:") && cut.hints[0].contains("maxResults"),
+        "{cut:?}"
+    );
     let many = client.call(SEARCH, json!({"name": "Exception", "matchMode": "fuzzy"}));
     assert_eq!(many.json().as_array().unwrap().len(), 100);
     assert!(many.hints[0].starts_with("Incomplete:"), "{many:?}");

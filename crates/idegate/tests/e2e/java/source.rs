@@ -6,7 +6,7 @@ use idegate_testkit::Client;
 use idegate_testkit::java::{compile, jar, jdk, write_zip};
 
 use super::replies::{SOURCE, copies, methods, refusal, source, source_with};
-use super::{assert_two_doodads, plain_sandbox, publish_doodad, sandbox, doodad};
+use super::{assert_two_doodads, doodad, plain_sandbox, publish_doodad, sandbox};
 
 const LEDGER: &str = r#"package acme;
 
@@ -161,7 +161,10 @@ fn uri_path_chooses_among_copies() {
     source_with(client, with_path(suffix)).assert_is(&doodad(2));
 
     let refused = refusal(client, with_path("doodad-3.jar"));
-    assert!(["doodad-1", "doodad-2", "doodad-3"].iter().all(|jar| refused.contains(jar)), "{refused}");
+    assert!(
+        ["doodad-1", "doodad-2", "doodad-3"].iter().all(|jar| refused.contains(jar)),
+        "{refused}"
+    );
     refusal(client, json!({"fullyQualifiedName": "App", "uriPath": "Other.java"}));
 
     let unchosen = source(client, "acme.Doodad");

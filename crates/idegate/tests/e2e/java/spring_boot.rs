@@ -30,7 +30,8 @@ fn a_web_project_gives_the_right_versions_text_and_every_type_of_its_classpath()
     let project = spring_boot(&sandbox);
     let target = "<properties><java.version>21</java.version></properties>\n<dependencies>";
     project.replace("pom.xml", "<dependencies>", target);
-    let jdk_text = |file| text(&jdk(21).join("lib/src.zip"), &format!("java.base/java/util/{file}"));
+    let jdk_text =
+        |file| text(&jdk(21).join("lib/src.zip"), &format!("java.base/java/util/{file}"));
     let client = &mut sandbox.relay(&project);
 
     let template = "org.springframework.web.client.RestTemplate";
