@@ -39,17 +39,10 @@ pub async fn files(survey: &Survey<'_>, dialect: &Dialect) -> Result<Vec<PathBuf
 /// Notes a field whose accessor may override `method`, which no search for overrides finds.
 pub async fn note_overrides(survey: &Survey<'_>, method: &Entity) -> Result<()> {
     let dialect = Dialect::of_entity(method);
-    let mut fields = Vec::new();
-    for field in survey.namesakes(&method.name, dialect).await? {
-        fields.extend(is_component(survey, &field).await.then_some(field));
-    }
-    if let Some(property) = property_of(&method.name) {
-        let generating = files(survey, dialect).await?;
-        let namesakes = survey.namesakes(&property, dialect).await?.into_iter();
-        fields.extend(namesakes.filter(|own| {
-            own.kind == SymbolKind::Field && generating.contains(&own.location.file)
-        }));
-    }
+    let Some(property) = property_of(&method.name) else { return Ok(()) };
+    let generating = files(survey, dialect).await?;
+    let mut fields = survey.namesakes(&property, dialect).await?;
+    fields.retain(|own| own.kind == SymbolKind::Field && generating.contains(&own.location.file));
     let base = method.qualified_name.rsplit_once('.').map_or("", |parts| parts.0);
     let is_base = |(_, ancestor): &(u32, Ancestry)| ancestor.name == base;
     for field in fields {

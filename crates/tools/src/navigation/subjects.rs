@@ -53,10 +53,18 @@ struct Question {
 
 impl Question {
     fn means(&self, symbol: &Symbol) -> bool {
-        // Each file of a package declares it, and no server follows its uses.
-        let is_package = symbol.kind == SymbolKind::Namespace
-            && !Dialect::of(&symbol.location.file).has_headers();
-        self.name.matches(symbol) && (self.is_wanted)(symbol.kind) && !is_package
+        let is_dotted = !Dialect::of(&symbol.location.file).has_headers();
+        let is_named = match symbol.kind {
+            // Each file of a package declares it, and no server follows its uses.
+            SymbolKind::Namespace if is_dotted => false,
+            // `geo.Circle` is how its constructor is called.
+            SymbolKind::Constructor if is_dotted => {
+                let outer = symbol.scope.split_last().map_or(&[][..], |parts| parts.1);
+                self.name.matches(symbol) || self.name.matches_scope(outer)
+            }
+            _ => self.name.matches(symbol),
+        };
+        is_named && (self.is_wanted)(symbol.kind)
     }
 }
 
@@ -183,7 +191,11 @@ impl Subjects {
             // Each overload has bases of its own, through which it may be called.
             let needs_each = !dialect.has_headers() && !(question.is_wanted)(SymbolKind::Class);
             let until = if needs_each { Until::LastFile } else { Until::FirstMatch };
-            match Sightings::of(survey, query, dialect, until).await {
+            let mut sightings = Sightings::of(survey, query, dialect, until).await;
+            if needs_each && let Ok(seen) = &mut sightings {
+                seen.drop_variables(survey).await;
+            }
+            match sightings {
                 Ok(seen) if seen.matching.is_empty() => {
                     unresolved.extend(seen.unresolved);
                     namesake = namesake.or(seen.namesake.filter(|_| !dialect.has_headers()));

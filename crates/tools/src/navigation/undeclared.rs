@@ -3,11 +3,12 @@
 
 use idegate_model::mentions::FileMentions;
 use idegate_model::names::QualifiedName;
-use idegate_model::semantics::Entity;
+use idegate_model::semantics::{Entity, Reach};
 use idegate_model::{Code, Location, Result};
 
 use super::subjects::{Subject, matches};
 use super::survey::{Survey, Unresolved};
+use super::{excerpt, generated};
 use crate::dialect::Dialect;
 
 #[derive(Default)]
@@ -46,6 +47,22 @@ impl Sightings {
             }
         }
         Ok(seen)
+    }
+
+    /// Fields and locals, which nothing calls.
+    pub async fn drop_variables(&mut self, survey: &Survey<'_>) {
+        for subject in std::mem::take(&mut self.matching) {
+            let entity = &subject.entity;
+            let symbol = match entity.place().filter(|place| survey.holds(&place.file)) {
+                Some(place) => excerpt::symbol_at(survey, place).await,
+                None => None,
+            };
+            let is_field = symbol.is_some_and(|own| !own.kind.is_callable() && !own.kind.is_type())
+                && generated::origin(survey, entity).await.is_none();
+            if !is_field && entity.reach != Reach::Function {
+                self.matching.push(subject);
+            }
+        }
     }
 
     async fn look_in(

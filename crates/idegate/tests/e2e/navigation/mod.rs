@@ -4,6 +4,7 @@ mod call_graph;
 mod definition;
 mod freshness;
 mod java;
+mod java_habits;
 mod macros;
 mod supervision;
 

@@ -12,11 +12,7 @@ use crate::navigation::{excerpt, generated};
 pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Symbol>> {
     let dialect = Dialect::of_entity(method);
     let mut namesakes = survey.namesakes(&method.name, dialect).await?;
-    namesakes.retain(|own| {
-        own.kind == SymbolKind::Method
-            && Some(&own.location) != method.place()
-            && !says(own, &["static", "private"])
-    });
+    namesakes.retain(|own| Some(&own.location) != method.place() && !says(own, &["static", "private"]));
     if constructed_by(method).is_some() || is_sealed(survey, method).await {
         return Ok(Vec::new());
     }
@@ -24,7 +20,8 @@ pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<V
     let owner = method.qualified_name.rsplit_once('.').map_or("", |parts| parts.0);
     let mut candidates = Vec::new();
     for namesake in namesakes {
-        if dialect.implicit_bases.contains(&owner) || may_inherit(survey, &namesake).await {
+        let is_method = namesake.kind == SymbolKind::Method || generated::is_component(survey, &namesake).await;
+        if is_method && (dialect.implicit_bases.contains(&owner) || may_inherit(survey, &namesake).await) {
             candidates.push(namesake);
         }
     }
@@ -63,6 +60,7 @@ pub(super) async fn note_unseen_callers(survey: &Survey<'_>, method: &Entity, ba
         survey.gap(Cause::Unresolved, note);
     }
     if let Some(origin) = generated::origin(survey, method).await
+        && !generated::is_component(survey, &origin).await
         && may_inherit(survey, &origin).await
     {
         let note = format!(
