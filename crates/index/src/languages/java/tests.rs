@@ -18,6 +18,7 @@ fn every_kind_of_declaration_has_its_scope_and_signature() {
     let expected: Vec<&str> = include_str!("fixture.expected.txt").lines().collect();
     assert_eq!(declared(FIXTURE), expected);
     assert_eq!(declared(&FIXTURE.replace('\n', "\r\n")), expected);
+    assert_eq!(declared(&format!("// A comment.\n{FIXTURE}").replace('\n', "\r")), expected);
 }
 
 #[test]

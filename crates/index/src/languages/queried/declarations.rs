@@ -18,7 +18,7 @@ use std::ops::Range;
 use idegate_model::symbols::SymbolKind;
 use idegate_system::text::shorten;
 
-use super::{Grammar, Match, Ranges, by_name, faults};
+use super::{Grammar, Match, Ranges, by_name, faults, without_lone_returns};
 use crate::identifiers::identifiers;
 use crate::languages::{Declaration, Doubt, Extraction, MAX_NESTING};
 
@@ -55,6 +55,7 @@ struct Open {
 }
 
 pub fn read(grammar: &Grammar, text: &str) -> Reading {
+    let text = &*without_lone_returns(text);
     let tree = grammar.parse(text);
     let matches = grammar.declarations.matches(&tree, text);
     let omitted = Ranges::of(&matches, &["comment", "omitted"]);

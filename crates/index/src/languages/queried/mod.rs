@@ -5,6 +5,7 @@ pub mod declarations;
 mod faults;
 pub mod places;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -94,6 +95,16 @@ impl Ranges {
     fn contains(&self, offset: usize) -> bool {
         self.from(offset).first().is_some_and(|range| range.start <= offset)
     }
+}
+
+/// Grammars end a line comment only at a line feed. No offset changes.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    let is_lone = |at: usize| !text[at + 1..].starts_with('\n');
+    if !memchr::memchr_iter(b'\r', text.as_bytes()).any(is_lone) {
+        return text.into();
+    }
+    let mended = |(at, own)| if own == '\r' && is_lone(at) { '\n' } else { own };
+    text.char_indices().map(mended).collect::<String>().into()
 }
 
 /// For each `@name`, the match of the pattern that comes first in the query.

@@ -9,11 +9,12 @@
 //! | `@bases` | Names the bases of the type whose `@name` is in the same pattern |
 //! | `@anonymous` | In place of that `@name`: the body of a type that has none |
 
-use super::{Grammar, Ranges};
+use super::{Grammar, Ranges, without_lone_returns};
 use crate::identifiers::identifiers;
 use crate::languages::{IsWanted, Place, PlaceRole};
 
 pub fn read(grammar: &Grammar, text: &str, is_wanted: IsWanted<'_>) -> Vec<Place> {
+    let text = &*without_lone_returns(text);
     let matches = grammar.places.matches(&grammar.parse(text), text);
     let [prose, paths, called, qualified] =
         ["text", "path", "called", "qualified"].map(|capture| Ranges::of(&matches, &[capture]));

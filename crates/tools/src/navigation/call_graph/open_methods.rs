@@ -64,7 +64,7 @@ pub(super) async fn note_unseen_callers(survey: &Survey<'_>, method: &Entity, ba
         && may_inherit(survey, &origin).await
     {
         let note = format!(
-            "{name} is generated, so calls through a method that it overrides are not listed; \
+            "{name} is generated, so calls through a method that it overrides may be missing; \
              ask for that method's callers."
         );
         survey.gap(Cause::Unresolved, note);

@@ -42,6 +42,8 @@ pub(super) async fn bases(survey: &Survey<'_>, entity: &Entity) -> Result<Vec<En
         }
         pending.extend(overridden.into_iter().filter(|base| seen.insert(base.clone())));
     }
+    // A field is the place of its getter and of its setter.
+    bases.retain(|base| dialect.has_headers() || base.name == entity.name);
     Ok(bases)
 }
 
