@@ -12,7 +12,8 @@ use crate::navigation::{excerpt, generated};
 pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<Vec<Symbol>> {
     let dialect = Dialect::of_entity(method);
     let mut namesakes = survey.namesakes(&method.name, dialect).await?;
-    namesakes.retain(|own| Some(&own.location) != method.place() && !says(own, &["static", "private"]));
+    namesakes
+        .retain(|own| Some(&own.location) != method.place() && !says(own, &["static", "private"]));
     if constructed_by(method).is_some() || is_sealed(survey, method).await {
         return Ok(Vec::new());
     }
@@ -20,8 +21,11 @@ pub(super) async fn candidates(survey: &Survey<'_>, method: &Entity) -> Result<V
     let owner = method.qualified_name.rsplit_once('.').map_or("", |parts| parts.0);
     let mut candidates = Vec::new();
     for namesake in namesakes {
-        let is_method = namesake.kind == SymbolKind::Method || generated::is_component(survey, &namesake).await;
-        if is_method && (dialect.implicit_bases.contains(&owner) || may_inherit(survey, &namesake).await) {
+        let is_method =
+            namesake.kind == SymbolKind::Method || generated::is_component(survey, &namesake).await;
+        if is_method
+            && (dialect.implicit_bases.contains(&owner) || may_inherit(survey, &namesake).await)
+        {
             candidates.push(namesake);
         }
     }
