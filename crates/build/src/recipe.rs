@@ -73,11 +73,16 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
         let named = request.configuration.as_deref().filter(|_| !is_java);
         let named = named.map(|name| system.configuration_named(name));
         let importer = workspace.importer(root, &system, named.transpose()?);
+        let failed_before = job.transcript.lock().findings.failed_projects.len();
         match importer.for_build(job).await {
             Ok((import, hold)) => parts.push(Part { import, _hold: Some(hold) }),
             Err(error) if error.code == Code::ProjectImportFailed => {
                 let project = system.top_file().display().to_string();
-                job.transcript.lock().findings.failed_projects.insert(project);
+                let failed = &mut job.transcript.lock().findings.failed_projects;
+                // The tool may have named the projects itself.
+                if failed.len() == failed_before {
+                    failed.insert(project);
+                }
                 succeeded = false;
             }
             Err(error) => return Err(error),

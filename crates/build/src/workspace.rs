@@ -172,7 +172,10 @@ impl Workspace {
             let (import, error) = self.importer(root, &system, None).fresh(call, &snapshot).await;
             if let Some(import) = import {
                 has_import = true;
-                gaps.merge(import.gaps.clone());
+                // What an old import could not resolve may be mended by now.
+                if error.is_none() || import.java_modules.is_none() {
+                    gaps.merge(import.gaps.clone());
+                }
                 projects.extend(import.projects.iter().map(|project| self.qualify(root, project)));
             }
             match error {

@@ -40,8 +40,8 @@ fn is_read_and_built(settings: &str, release: u32) {
     let project = reactor(&sandbox, "", release);
     let mut client = sandbox.relay(&project);
     let found = projects(&mut client);
-    assert_eq!(names(&mut client), ["top", "core", "app"]);
-    assert_eq!(found[2]["outputTarget"], project.path("app/target/classes"));
+    assert_eq!(names(&mut client), ["core", "app", "top"]);
+    assert_eq!(found[1]["outputTarget"], project.path("app/target/classes"));
     assert!(!project.root.join("core/target").exists(), "reading writes nothing");
 
     project.write(APP_TEST, "class AppTest {\n\tString s = \"中😀\" + nope;\n}\n");
