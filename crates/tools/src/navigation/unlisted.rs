@@ -21,11 +21,13 @@ pub async fn sources(survey: &Survey<'_>, dialect: &'static Dialect) -> Result<V
         Model::Classpath => {
             let modules = survey.tolerate(workspace.builder.java_modules(call).await);
             let modules = modules.map(|modules| survey.take(modules)).unwrap_or_default();
-            let folders = modules.iter().flat_map(|module| &module.source_folders);
-            let generated = folders.filter(|own| own.is_generated).map(|own| own.path.clone());
-            let generated = generated.collect();
-            let walk = tokio::task::spawn_blocking(move || sources_under(generated, dialect));
-            call.wait_for("the generated sources", walk).await?.map_err(Error::internal)?
+            // Where a module's own folder is a source folder, what it ignores is no package.
+            let folders = modules.iter().flat_map(|module| {
+                module.source_folders.iter().filter(|own| own.path != module.folder)
+            });
+            let folders = folders.map(|own| own.path.clone()).collect();
+            let walk = tokio::task::spawn_blocking(move || sources_under(folders, dialect));
+            call.wait_for("the source folders", walk).await?.map_err(Error::internal)?
         }
     };
     let listed: HashSet<_> = listed.iter().map(|file| file.as_os_str()).collect();

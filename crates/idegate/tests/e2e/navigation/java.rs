@@ -232,6 +232,27 @@ fn every_saved_edit_is_seen_in_any_encoding_and_after_a_kill() {
     wait_until("the idle server is stopped", || server(client)["state"] == "stopped");
 }
 
+#[test]
+fn callers_that_the_index_cannot_see_are_listed_or_owned_up_to() {
+    let sandbox = Sandbox::new();
+    let base = "package a;\npublic class Base {\n  public void work() {}\n  public int getSize() { return 0; }\n}\n";
+    let ignored = "package a.build;\nclass Step extends a.Base { void go() { work(); } }\n";
+    let project = sandbox.project(
+        "p",
+        &[
+            ("idegate.toml", SETTINGS),
+            (".gitignore", "build/\n"),
+            ("src/a/Base.java", base),
+            ("src/a/build/Step.java", ignored),
+        ],
+    );
+    let client = &mut sandbox.relay(&project);
+    let graph = callers(client, "Base.work");
+    assert_eq!((names(&graph), &graph["complete"]), (vec!["a.build.Step.go"], &json!(true)));
+    let hierarchy = client.call("get_type_hierarchy", json!({"typeName": "Base"})).json();
+    assert_eq!(relatives(&hierarchy, "descendants"), ["a.build.Step"]);
+}
+
 const PERSON: &str = "package core;
 @lombok.Data @lombok.Builder
 public class Person implements java.security.Principal {
