@@ -11,7 +11,7 @@ use idegate_model::semantics::{Coverage, Entity, Reach, Region, Unit};
 use idegate_model::{Document, Language, Position, Result};
 
 use super::accounting::{Accounting, InFile};
-use super::implicit;
+use super::{foreign, implicit};
 use super::survey::Survey;
 use crate::dialect::{DIALECTS, Dialect};
 
@@ -91,6 +91,9 @@ impl Audit<'_> {
             let mentions: Vec<_> = found.iter().flat_map(|own| &own.mentions).collect();
             for (_, target) in &namesakes {
                 implicit::note_calls(survey, target, &mentions).await;
+            }
+            if !dialect.has_headers() && namesakes.iter().any(|own| own.1.reach != Reach::Function) {
+                survey.tolerate(foreign::note_uses(survey, name).await);
             }
             let mut naming = Vec::new();
             for found in found {

@@ -9,7 +9,7 @@ use idegate_model::names::QualifiedName;
 use idegate_model::semantics::{Ancestry, Unit};
 use idegate_model::{Cause, Location, Result};
 
-use super::excerpt;
+use super::{excerpt, foreign};
 use super::survey::Survey;
 use crate::dialect::Dialect;
 
@@ -67,6 +67,9 @@ impl Descent<'_> {
                 let naming = self.survey.mentions(&lead.word, dialect).await;
                 let naming = self.survey.tolerate(naming).unwrap_or_default();
                 if !dialect.has_headers() {
+                    if !dialect.head_words.contains(&lead.word.as_str()) {
+                        self.survey.tolerate(foreign::note_uses(self.survey, &lead.word).await);
+                    }
                     // A head that the index can't parse doesn't show as one.
                     let doubts = self.survey.workspace.symbols.named(self.survey.call, &lead.word);
                     self.survey.tolerate(doubts.await.map(|doubts| self.survey.take(doubts)));

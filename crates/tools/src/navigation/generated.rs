@@ -71,7 +71,7 @@ pub fn may_inherit(class: &Symbol) -> bool {
 }
 
 /// `name` for `getName`.
-fn property_of(accessor: &str) -> Option<String> {
+pub fn property_of(accessor: &str) -> Option<String> {
     let rest = ["get", "set", "is"].iter().find_map(|prefix| accessor.strip_prefix(prefix))?;
     let mut letters = rest.chars();
     Some(letters.next()?.to_lowercase().chain(letters).collect())

@@ -8,6 +8,7 @@ mod definitions;
 mod descendants;
 mod excerpt;
 mod find_references;
+mod foreign;
 mod generated;
 mod get_call_graph;
 mod get_type_hierarchy;

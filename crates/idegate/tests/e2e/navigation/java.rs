@@ -251,6 +251,14 @@ fn callers_that_the_index_cannot_see_are_listed_or_owned_up_to() {
     assert_eq!((names(&graph), &graph["complete"]), (vec!["a.build.Step.go"], &json!(true)));
     let hierarchy = client.call("get_type_hierarchy", json!({"typeName": "Base"})).json();
     assert_eq!(relatives(&hierarchy, "descendants"), ["a.build.Step"]);
+
+    project.write("src/a/User.kt", "package a\nclass User : Base() { fun big() = size > 9 }\n");
+    let hierarchy = client.call("get_type_hierarchy", json!({"typeName": "Base"})).json();
+    for answer in [hierarchy, callers(client, "Base.getSize")] {
+        assert_eq!(answer["complete"], false, "{answer}");
+        assert_says(&answer["note"], "User.kt");
+    }
+    assert_eq!(callers(client, "Base.work")["complete"], true);
 }
 
 const PERSON: &str = "package core;
