@@ -259,6 +259,12 @@ fn callers_that_the_index_cannot_see_are_listed_or_owned_up_to() {
         assert_says(&answer["note"], "User.kt");
     }
     assert_eq!(callers(client, "Base.work")["complete"], true);
+
+    project.write("src/a/Job.java", "package a;\ninterface Job { void work(); }\n");
+    std::fs::remove_file(project.root.join("src/a/User.kt")).unwrap();
+    assert_eq!(callers(client, "Base.work")["complete"], true);
+    project.write("src/a/Sub.java", "package a;\nclass Sub extends Base implements Job {}\n");
+    assert_says(&callers(client, "Base.work")["note"], "may implement a.Job.work");
 }
 
 const PERSON: &str = "package core;

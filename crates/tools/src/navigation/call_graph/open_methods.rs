@@ -5,6 +5,7 @@ use idegate_model::symbols::{Symbol, SymbolKind};
 use idegate_model::{Cause, Result};
 
 use crate::dialect::{Dialect, constructed_by, says};
+use crate::navigation::descendants::Descent;
 use crate::navigation::survey::Survey;
 use crate::navigation::{excerpt, generated};
 
@@ -63,6 +64,7 @@ pub(super) async fn note_unseen_callers(survey: &Survey<'_>, method: &Entity, ba
         let note = format!("{name} overrides {base}, so libraries may call it too.");
         survey.gap(Cause::Unresolved, note);
     }
+    survey.tolerate(note_interfaces_of_heirs(survey, method, bases).await);
     if let Some(origin) = generated::origin(survey, method).await
         && !generated::is_component(survey, &origin).await
         && may_inherit(survey, &origin).await
@@ -73,4 +75,52 @@ pub(super) async fn note_unseen_callers(survey: &Survey<'_>, method: &Entity, ba
         );
         survey.gap(Cause::Unresolved, note);
     }
+}
+
+/// In `class Sub extends Base implements Job {}`, a method of `Base` may implement one of `Job`.
+async fn note_interfaces_of_heirs(
+    survey: &Survey<'_>,
+    method: &Entity,
+    bases: &[Entity],
+) -> Result<()> {
+    let Some(place) = method.place() else { return Ok(()) };
+    let Some(symbol) = excerpt::symbol_at(survey, place).await else { return Ok(()) };
+    if symbol.kind != SymbolKind::Method || !says(&symbol, &["public"]) || says(&symbol, &["static"]) {
+        return Ok(());
+    }
+    let (mut interfaces, mut declaring) = (Vec::new(), Vec::new());
+    for namesake in survey.namesakes(&method.name, Dialect::of_entity(method)).await? {
+        if namesake.kind == SymbolKind::Method
+            && !bases.iter().any(|base| base.place() == Some(&namesake.location))
+            && let Some(owner) = excerpt::owner(survey, &namesake).await
+        {
+            let is_interface = owner.kind == SymbolKind::Interface;
+            if is_interface { &mut interfaces } else { &mut declaring }.push(owner.location);
+        }
+    }
+    let Some(class) = excerpt::owner(survey, &symbol).await.filter(|_| !interfaces.is_empty()) else {
+        return Ok(());
+    };
+    let unit = survey.unit(&class.location.file).await?;
+    let Some(root) = unit.ancestry(survey.call, class.location.position).await? else {
+        return Ok(());
+    };
+    let inherited = root.ancestors();
+    interfaces.retain(|own| *own != root.location && inherited.iter().all(|(_, base)| base.location != *own));
+    if interfaces.is_empty() {
+        return Ok(());
+    }
+    for (_, heir) in (Descent { survey, root: &root, most_levels: u32::MAX }).find().await {
+        let ancestors = heir.ancestors();
+        let interface = ancestors.iter().find(|(_, own)| interfaces.contains(&own.location));
+        if let Some((_, interface)) = interface.filter(|_| !declaring.contains(&heir.location)) {
+            let note = format!(
+                "In {}, {} may implement {}.{}; ask for that method's callers too.",
+                heir.name, method.qualified_name, interface.name, method.name
+            );
+            survey.gap(Cause::Unresolved, note);
+            break;
+        }
+    }
+    Ok(())
 }
