@@ -7,6 +7,7 @@ use std::path::Path;
 use idegate_model::mentions::{FileMentions, Mention, Role};
 use idegate_model::names::QualifiedName;
 use idegate_model::semantics::{Ancestry, Unit};
+use idegate_model::symbols::SymbolKind;
 use idegate_model::{Cause, Location, Result};
 
 use super::{excerpt, foreign};
@@ -67,6 +68,11 @@ impl Descent<'_> {
                 let naming = self.survey.mentions(&lead.word, dialect).await;
                 let naming = self.survey.tolerate(naming).unwrap_or_default();
                 if !dialect.has_headers() {
+                    let bodies = self.survey.tolerate(self.constants_with_bodies(&lead.base).await);
+                    for class in bodies.into_iter().flatten() {
+                        let key = (class.location.clone(), class.name.clone());
+                        found.entry(key).or_insert((lead.depth + 1, class));
+                    }
                     if !dialect.head_words.contains(&lead.word.as_str()) {
                         self.survey.tolerate(foreign::note_uses(self.survey, &lead.word).await);
                     }
@@ -120,6 +126,14 @@ impl Descent<'_> {
         let mut found: Vec<_> = found.into_values().collect();
         found.sort_by_key(|(depth, _)| *depth);
         found
+    }
+
+    /// Each is a subclass of its enum, with no head that names it.
+    async fn constants_with_bodies(&self, base: &Ancestry) -> Result<Vec<Ancestry>> {
+        if base.kind != SymbolKind::Enum || !self.survey.holds(&base.location.file) {
+            return Ok(Vec::new());
+        }
+        self.survey.unit(&base.location.file).await?.subtypes(self.survey.call, base).await
     }
 
     fn dialect(&self) -> &'static Dialect {

@@ -265,6 +265,11 @@ fn callers_that_the_index_cannot_see_are_listed_or_owned_up_to() {
     assert_eq!(callers(client, "Base.work")["complete"], true);
     project.write("src/a/Sub.java", "package a;\nclass Sub extends Base implements Job {}\n");
     assert_says(&callers(client, "Base.work")["note"], "may implement a.Job.work");
+
+    let mode = "package a;\nenum Mode implements Job { ON { public void work() {} } }\n";
+    project.write("src/a/Mode.java", mode);
+    let hierarchy = client.call("get_type_hierarchy", json!({"typeName": "Job"})).json();
+    assert_eq!(relatives(&hierarchy, "descendants"), ["a.Mode", "a.Sub", "a.Mode.(anonymous)"]);
 }
 
 const PERSON: &str = "package core;
