@@ -11,8 +11,8 @@ use idegate_model::semantics::{Coverage, Entity, Reach, Region, Unit};
 use idegate_model::{Document, Language, Position, Result};
 
 use super::accounting::{Accounting, InFile};
-use super::{foreign, implicit};
 use super::survey::Survey;
+use super::{foreign, implicit};
 use crate::dialect::{DIALECTS, Dialect};
 
 pub struct Use {
@@ -92,7 +92,8 @@ impl Audit<'_> {
             for (_, target) in &namesakes {
                 implicit::note_calls(survey, target, &mentions).await;
             }
-            if !dialect.has_headers() && namesakes.iter().any(|own| own.1.reach != Reach::Function) {
+            if !dialect.has_headers() && namesakes.iter().any(|own| own.1.reach != Reach::Function)
+            {
                 survey.tolerate(foreign::note_uses(survey, name).await);
             }
             let mut naming = Vec::new();

@@ -10,8 +10,8 @@ use idegate_model::semantics::{Ancestry, Unit};
 use idegate_model::symbols::SymbolKind;
 use idegate_model::{Cause, Location, Result};
 
-use super::{excerpt, foreign};
 use super::survey::Survey;
+use super::{excerpt, foreign};
 use crate::dialect::Dialect;
 
 const MAX_DESCENDANTS: usize = 300;

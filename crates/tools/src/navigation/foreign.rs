@@ -14,7 +14,8 @@ const EXTENSIONS: [&str; 3] = ["kt", "groovy", "scala"];
 pub async fn note_uses(survey: &Survey<'_>, name: &str) -> Result<()> {
     let Survey { workspace, call, .. } = survey;
     let files = workspace.documents.snapshot_for(call).await?.value.files;
-    let words: Vec<String> = generated::property_of(name).into_iter().chain([name.into()]).collect();
+    let words: Vec<String> =
+        generated::property_of(name).into_iter().chain([name.into()]).collect();
     let (documents, own_call) = (workspace.documents.clone(), (*call).clone());
     let search = tokio::task::spawn_blocking(move || {
         let is_foreign = |file: &&PathBuf| {

@@ -85,7 +85,10 @@ async fn note_interfaces_of_heirs(
 ) -> Result<()> {
     let Some(place) = method.place() else { return Ok(()) };
     let Some(symbol) = excerpt::symbol_at(survey, place).await else { return Ok(()) };
-    if symbol.kind != SymbolKind::Method || !says(&symbol, &["public"]) || says(&symbol, &["static"]) {
+    if symbol.kind != SymbolKind::Method
+        || !says(&symbol, &["public"])
+        || says(&symbol, &["static"])
+    {
         return Ok(());
     }
     let (mut interfaces, mut declaring) = (Vec::new(), Vec::new());
@@ -98,7 +101,8 @@ async fn note_interfaces_of_heirs(
             if is_interface { &mut interfaces } else { &mut declaring }.push(owner.location);
         }
     }
-    let Some(class) = excerpt::owner(survey, &symbol).await.filter(|_| !interfaces.is_empty()) else {
+    let Some(class) = excerpt::owner(survey, &symbol).await.filter(|_| !interfaces.is_empty())
+    else {
         return Ok(());
     };
     let unit = survey.unit(&class.location.file).await?;
@@ -106,7 +110,9 @@ async fn note_interfaces_of_heirs(
         return Ok(());
     };
     let inherited = root.ancestors();
-    interfaces.retain(|own| *own != root.location && inherited.iter().all(|(_, base)| base.location != *own));
+    interfaces.retain(|own| {
+        *own != root.location && inherited.iter().all(|(_, base)| base.location != *own)
+    });
     if interfaces.is_empty() {
         return Ok(());
     }
