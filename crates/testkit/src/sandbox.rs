@@ -64,6 +64,14 @@ impl Sandbox {
         self
     }
 
+    /// Gives Gradle a home here, so that its daemons are the sandbox's alone and can end with it.
+    pub fn with_own_gradle(&mut self) -> &mut Self {
+        let options = "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m\n\
+            org.gradle.daemon.idletimeout=300000\n";
+        let home = self.project("gradle-home", &[("gradle.properties", options)]).root;
+        self.set("GRADLE_USER_HOME", home)
+    }
+
     /// Writes the home's `config.toml`.
     pub fn configure(&self, text: &str) {
         fs::create_dir_all(&self.home).unwrap();
@@ -173,6 +181,11 @@ impl Drop for Sandbox {
             );
         }
         self.run(&["stop"]);
+        if self.folder.join("gradle-home").exists() {
+            let daemons = || self.pids("GradleDaemon");
+            daemons().into_iter().for_each(|pid| super::signal(pid, "KILL"));
+            super::wait_until("Gradle's daemons end", || daemons().is_empty());
+        }
     }
 }
 

@@ -63,3 +63,12 @@ impl Rules {
         verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|v| v.is_ignore())
     }
 }
+
+/// Whether a folder lies under one such as `src/main/java`. The usual rules for `build`, `target`
+/// and `out` are not meant for packages of those names.
+pub fn is_java_package(folder: &Path) -> bool {
+    let is_source_folder = |above: &Path| {
+        above.ends_with("java") && above.ancestors().nth(2).is_some_and(|own| own.ends_with("src"))
+    };
+    folder.ancestors().skip(1).any(is_source_folder)
+}

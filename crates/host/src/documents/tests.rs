@@ -202,3 +202,9 @@ async fn reading_follows_edits_the_encoding_setting_and_the_size_limit() {
     assert_eq!(read("big.c").unwrap_err().code, Code::LimitExceeded);
     assert_eq!(read("gone.c").unwrap_err().code, Code::FileNotFound);
 }
+
+#[tokio::test]
+async fn a_rule_for_build_folders_hides_no_java_package() {
+    let files = [(".gitignore", "build/"), ("build/a.c", ""), ("src/main/java/p/build/b.c", "")];
+    assert_eq!(Fixture::new(1000, &files).sources().await, "src/main/java/p/build/b");
+}

@@ -14,7 +14,7 @@ use idegate_system::paths;
 use idegate_system::watch::{self, Watch, Watcher};
 
 use super::listing::{Heard, Listing, Version};
-use super::rules::{IgnoreFile, Rules};
+use super::rules::{IgnoreFile, Rules, is_java_package};
 
 pub struct Tree {
     roots: Vec<PathBuf>,
@@ -289,7 +289,7 @@ impl Tree {
     /// A root inside another root is listed in its own right.
     fn leaves_out(&self, path: &Path, is_folder: bool, rules: &Rules) -> bool {
         is_folder && self.own_folders.iter().chain(&self.roots).any(|folder| folder == path)
-            || rules.ignores(path, is_folder)
+            || rules.ignores(path, is_folder) && !(is_folder && is_java_package(path))
             || self.settings.is_excluded(path)
     }
 

@@ -15,7 +15,7 @@ pub struct SearchProject {
 impl Tool for SearchProject {
     const SPEC: ToolSpec = ToolSpec {
         name: "search_project",
-        description: "List or find the build's projects (CMake targets): executables, libraries, \
+        description: "List or find the build's projects (build targets, modules): executables, libraries, \
             tests. outputTarget is the path to hand to start_debugging.",
         parameters: &[Parameter::optional("query", Kind::Text, "Part of a name, in any case.")],
         effect: Effect::ReadOnly,

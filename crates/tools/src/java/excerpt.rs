@@ -42,6 +42,15 @@ impl<'a> Methods<'a> {
         self.members.methods.iter().filter(|own| is_within(&own.owner, self.owner))
     }
 
+    /// The numbered lines of the type alone, if it is a nested one.
+    pub fn nested_type(&self, document: &Document) -> Option<String> {
+        let mut nested = self.members.types.iter().filter(|own| !own.owner.is_empty());
+        let span = nested.find(|own| path(own) == self.owner)?.span.clone();
+        let before = document.text[..span.start].trim_end_matches([' ', '\t']).len();
+let around = vec![0..before, span.end..document.text.len()];
+        Some(render(document, vec![span], around))
+    }
+
     /// The text without the other methods, and without the types that hold none of `kept`. Also
     /// gives the names of those types.
     pub fn excerpt(&self, document: &Document, kept: &[&Member]) -> (String, Vec<&'a str>) {

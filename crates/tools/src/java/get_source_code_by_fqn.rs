@@ -142,6 +142,9 @@ impl GetSourceCodeByFqn {
                 let note = format!("Line {line} could not be parsed, so a method may be missing.");
                 gaps.add(Cause::SyntaxOnly, note);
             }
+        } else if let Some(alone) = methods.nested_type(document) {
+            notes.push(format!("Its file is too long, so this is {} alone.", name.name));
+            text = alone;
         }
         let length = text.chars().count();
         if length <= limit {

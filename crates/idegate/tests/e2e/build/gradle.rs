@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::*;
-use idegate_testkit::{Sandbox, java, signal, tools, wait_until};
+use idegate_testkit::{Sandbox, java, tools, wait_until};
 
 const DAEMON: &str = "GradleDaemon";
 const PROPERTIES: &str = "org.gradle.configuration-cache=true\n";
@@ -25,13 +25,10 @@ impl Machine {
     fn new() -> Self {
         let mut sandbox = Sandbox::new();
         sandbox.configure(PATIENT);
-        let options = "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m\n\
-            org.gradle.daemon.idletimeout=300000\n";
-        let home = sandbox.project("gradle-home", &[("gradle.properties", options)]).root;
-        sandbox.set("GRADLE_USER_HOME", home);
+        sandbox.with_own_gradle();
         let folder = sandbox.folder.join("repository");
         let classes =
-            java::compile(&[("All.java", "package lib; class One {} class Two {} class Bare {}")]);
+            java::compile(&[("One.java", "package lib; class One {}"), ("Two.java", "package lib; class Two {}"), ("Bare.java", "package lib; class Bare {}")]);
         for (class, version) in [("One", 1), ("One", 2), ("Two", 1), ("Bare", 1)] {
             let name = class.to_lowercase();
             let file = |end| folder.join(format!("demo/{name}/{version}/{name}-{version}{end}"));
@@ -50,14 +47,6 @@ impl Machine {
 
     fn requests_for(&self, file: &str) -> usize {
         self.requests.lock().unwrap().iter().filter(|path| path.ends_with(file)).count()
-    }
-}
-
-impl Drop for Machine {
-    fn drop(&mut self) {
-        self.sandbox.run(&["stop"]);
-        self.sandbox.pids(DAEMON).into_iter().for_each(|pid| signal(pid, "KILL"));
-        wait_until("the daemons end", || self.sandbox.pids(DAEMON).is_empty());
     }
 }
 

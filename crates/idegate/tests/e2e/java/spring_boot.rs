@@ -64,6 +64,10 @@ fn a_web_project_gives_the_right_versions_text_and_every_type_of_its_classpath()
     assert!(!key.true_line_numbers(&original).is_empty());
     key.assert_has(&["interface Entry<K, V>", "K getKey();"], &["V getValue();"]);
 
+    let entry = source(client, "java.util.Map.Entry");
+    assert!(!entry.true_line_numbers(&original).is_empty());
+    entry.assert_has(&["interface Entry<K, V>", "V getValue();"], &["void putAll("]);
+
     project.write("idegate.toml", NO_LENGTH_LIMIT);
     let mapper = "com.fasterxml.jackson.databind.ObjectMapper";
     assert_eq!(search(client, "ObjectMapper"), [mapper]);
