@@ -47,7 +47,7 @@ impl<'a> Methods<'a> {
         let mut nested = self.members.types.iter().filter(|own| !own.owner.is_empty());
         let span = nested.find(|own| path(own) == self.owner)?.span.clone();
         let before = document.text[..span.start].trim_end_matches([' ', '\t']).len();
-let around = vec![0..before, span.end..document.text.len()];
+        let around = vec![0..before, span.end..document.text.len()];
         Some(render(document, vec![span], around))
     }
 

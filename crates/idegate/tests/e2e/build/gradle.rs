@@ -27,8 +27,11 @@ impl Machine {
         sandbox.configure(PATIENT);
         sandbox.with_own_gradle();
         let folder = sandbox.folder.join("repository");
-        let classes =
-            java::compile(&[("One.java", "package lib; class One {}"), ("Two.java", "package lib; class Two {}"), ("Bare.java", "package lib; class Bare {}")]);
+        let classes = java::compile(&[
+            ("One.java", "package lib; class One {}"),
+            ("Two.java", "package lib; class Two {}"),
+            ("Bare.java", "package lib; class Bare {}"),
+        ]);
         for (class, version) in [("One", 1), ("One", 2), ("Two", 1), ("Bare", 1)] {
             let name = class.to_lowercase();
             let file = |end| folder.join(format!("demo/{name}/{version}/{name}-{version}{end}"));
