@@ -60,6 +60,8 @@ pub struct Start {
     pub breakpoints: Vec<BreakpointSpec>,
     /// Ends a live session first, rather than failing with `debugger_busy`.
     pub restart: bool,
+    /// Where the workspace's packages begin, for an engine that is told only a class's name.
+    pub source_folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -79,12 +81,26 @@ pub enum Target {
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub program: PathBuf,
+    pub runtime: Runtime,
     pub arguments: Vec<String>,
     pub directory: PathBuf,
     /// Added to the call's environment.
     pub variables: BTreeMap<String, String>,
     /// All that the program can read before the end of its input.
     pub input: String,
+}
+
+/// What runs a [`Launch::program`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Runtime {
+    /// It is an executable, whose content tells which engine suits it.
+    Native,
+    /// It is a script, or for a `module` the folder that this is run from.
+    Python { interpreter: PathBuf, module: Option<String> },
+    /// It is the main class's source file, or a jar that names its own.
+    Java { jdk: PathBuf, main_class: Option<String>, classpath: Vec<PathBuf>, options: Vec<String> },
+    /// It is a package's folder or one file, which the engine builds.
+    Go { build_flags: Vec<String>, is_test: bool },
 }
 
 impl Target {

@@ -57,21 +57,81 @@ pub static JAVA: Language = Language {
     adapters: &[],
 };
 
+pub static RUST: Language = Language {
+    id: "rust",
+    name: "Rust",
+    aliases: &["rs"],
+    extensions: &["rs"],
+    header_extensions: &[],
+    family: "rust",
+    scope_separator: "::",
+    servers: &[],
+    adapters: &[],
+};
+
+pub static PYTHON: Language = Language {
+    id: "python",
+    name: "Python",
+    aliases: &["py"],
+    extensions: &["py"],
+    header_extensions: &[],
+    family: "python",
+    scope_separator: ".",
+    servers: &[],
+    adapters: &[],
+};
+
+pub static GO: Language = Language {
+    id: "go",
+    name: "Go",
+    aliases: &["golang"],
+    extensions: &["go"],
+    header_extensions: &[],
+    family: "go",
+    scope_separator: ".",
+    servers: &[],
+    adapters: &[],
+};
+
+pub static CSHARP: Language = Language {
+    id: "csharp",
+    name: "C#",
+    aliases: &["cs", "dotnet"],
+    extensions: &["cs"],
+    header_extensions: &[],
+    family: "csharp",
+    scope_separator: ".",
+    servers: &[],
+    adapters: &[],
+};
+
+/// Those that are indexed and navigated.
 pub static LANGUAGES: &[&Language] = &[&C, &CPP, &JAVA];
 
+/// Those that are built and debugged, and not read.
+pub static UNREAD_LANGUAGES: &[&Language] = &[&RUST, &PYTHON, &GO, &CSHARP];
+
 impl Language {
+    /// Read or not.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        LANGUAGES.iter().chain(UNREAD_LANGUAGES).copied()
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
-        let is = |known: &str| known.eq_ignore_ascii_case(name.trim());
-        LANGUAGES.iter().copied().find(|language| {
-            is(language.id) || is(language.name) || language.aliases.iter().any(|alias| is(alias))
-        })
+        LANGUAGES.iter().copied().find(|language| language.is_named(name))
     }
 
     pub fn of(file: &Path) -> Option<&'static Self> {
-        LANGUAGES
-            .iter()
-            .copied()
-            .find(|language| has_extension(file, language.extensions) || language.is_header(file))
+        LANGUAGES.iter().copied().find(|language| language.has(file))
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        let mut names = [&self.id, &self.name].into_iter().chain(self.aliases);
+        names.any(|known| known.eq_ignore_ascii_case(name.trim()))
+    }
+
+    pub fn has(&self, file: &Path) -> bool {
+        has_extension(file, self.extensions) || self.is_header(file)
     }
 
     pub fn is_header(&self, file: &Path) -> bool {
@@ -108,9 +168,8 @@ pub fn is_project_file(file: &Path) -> bool {
         "tsconfig.json",
     ];
     // Not `js`: an Electron application's own folder is full of those.
-    const EXTENSIONS: &[&str] =
-        &["cs", "csproj", "go", "gradle", "kts", "py", "rs", "sln", "slnx", "ts", "vcxproj"];
-    Language::of(file).is_some()
+    const EXTENSIONS: &[&str] = &["csproj", "gradle", "kts", "sln", "slnx", "ts", "vcxproj"];
+    Language::all().any(|language| language.has(file))
         || has_extension(file, EXTENSIONS)
         || file.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))
 }

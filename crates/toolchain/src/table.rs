@@ -53,8 +53,8 @@ pub struct Row {
 #[derive(Debug)]
 pub struct Bundle {
     pub name: &'static str,
-    /// The language family whose `install` makes it.
-    pub family: &'static str,
+    /// The language families whose `install` makes it.
+    pub families: &'static [&'static str],
     pub registry: Registry,
     /// Pinned, as the registry's client spells them.
     pub packages: &'static [&'static str],
@@ -255,7 +255,7 @@ pub static PROGRAMS: &[Row] = &[
 pub static BUNDLES: &[Bundle] = &[
     Bundle {
         name: "cpp",
-        family: "cpp",
+        families: &["cpp"],
         registry: Registry::CondaForge,
         // clang-22 holds the builtin headers, without which clangd finds no stddef.h.
         packages: &[
@@ -269,14 +269,14 @@ pub static BUNDLES: &[Bundle] = &[
     },
     Bundle {
         name: "java",
-        family: "java",
+        families: &["java"],
         registry: Registry::CondaForge,
         packages: &["jdtls=1.57.*", "openjdk=21.*", "maven=3.9.*", "gradle=9.3.*"],
     },
     // After `java`, whose Maven may have to fetch it.
     Bundle {
         name: "vineflower",
-        family: "java",
+        families: &["java"],
         registry: Registry::MavenCentral,
         packages: &["org.vineflower:vineflower:1.12.0"],
     },
@@ -305,7 +305,7 @@ impl Row {
     }
 
     pub fn family(&self) -> &'static str {
-        self.bundle().map_or(self.bundle, |bundle| bundle.family)
+        self.bundle().map_or(self.bundle, |bundle| bundle.families[0])
     }
 
     pub fn install_command(&self) -> String {
@@ -321,24 +321,26 @@ impl Bundle {
 
 /// The family of a language that the user named.
 pub fn family_named(name: &str) -> Result<&'static str> {
-    Language::named(name).map(|language| language.family).ok_or_else(|| {
-        let families: BTreeSet<&str> = BUNDLES.iter().map(|bundle| bundle.family).collect();
-        let hint = format!("The languages are: {}.", Vec::from_iter(families).join(", "));
-        Error::invalid_arguments(format!("`{name}` is not a language that idegate knows."))
-            .hint(hint)
-    })
+    Language::all()
+        .find(|language| language.is_named(name))
+        .map(|language| language.family)
+        .ok_or_else(|| {
+            let families: BTreeSet<&str> =
+                BUNDLES.iter().flat_map(|bundle| bundle.families).copied().collect();
+            let hint = format!("The languages are: {}.", Vec::from_iter(families).join(", "));
+            Error::invalid_arguments(format!("`{name}` is not a language that idegate knows."))
+                .hint(hint)
+        })
 }
 
 #[cfg(test)]
 mod tests {
-    use idegate_model::language::LANGUAGES;
-
     use super::*;
 
     #[test]
     fn the_tables_agree() {
         assert!(PROGRAMS.iter().all(|row| row.bundle().is_some()));
-        for language in LANGUAGES {
+        for language in Language::all() {
             let role = |name: &&str| Row::named(name).map(|row| row.role);
             assert!(language.servers.iter().all(|name| role(name) == Some(Role::LanguageServer)));
             assert!(language.adapters.iter().all(|name| role(name) == Some(Role::DebugAdapter)));

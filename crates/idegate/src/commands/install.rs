@@ -40,7 +40,9 @@ impl Install {
             interrupted.await;
             own.cancel();
         });
-        for bundle in BUNDLES.iter().filter(|bundle| families.contains(&bundle.family)) {
+        for bundle in
+            BUNDLES.iter().filter(|bundle| bundle.families.iter().any(|own| families.contains(own)))
+        {
             let installed = tokio::select! {
                 biased;
                 never = show_progress(&call) => match never {},

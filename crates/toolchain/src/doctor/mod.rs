@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use idegate_model::call::UNBOUNDED;
-use idegate_model::language::LANGUAGES;
 use idegate_model::programs::{Program, Programs};
 use idegate_model::settings::{SettingsSource, WORKSPACE_SETTINGS_FILE};
 use idegate_model::{Call, Error, Language, Settings};
@@ -89,7 +88,7 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
         Arc::new(own)
     });
     let survey = Survey::of(folder, &usable);
-    let found = LANGUAGES.iter().filter(|language| survey.languages.contains(language.id));
+    let found = Language::all().filter(|language| survey.languages.contains(language.id));
     let families: BTreeSet<&str> = match families {
         [] => found.map(|language| language.family).collect(),
         named => named.iter().copied().collect(),
@@ -107,7 +106,7 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
 
 impl Doctor<'_> {
     async fn family(&self, family: &str) -> Vec<Check> {
-        let Some(language) = LANGUAGES.iter().find(|language| language.family == family) else {
+        let Some(language) = Language::all().find(|language| language.family == family) else {
             return Vec::new();
         };
         let mut checks = Vec::new();
@@ -196,7 +195,7 @@ impl Survey {
         walk.require_git(false).filter_entry(move |entry| !settings.is_excluded(entry.path()));
         let mut survey = Self::default();
         for entry in walk.build().flatten().take(MAX_SURVEYED_FILES) {
-            if let Some(language) = Language::of(entry.path()) {
+            if let Some(language) = Language::all().find(|own| own.has(entry.path())) {
                 survey.languages.insert(language.id);
                 survey.compiled.extend((!language.is_header(entry.path())).then_some(language.id));
             }

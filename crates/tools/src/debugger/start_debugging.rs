@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
-use idegate_model::debugger::{BreakpointSpec, Launch, Start, Started, Target};
+use idegate_model::debugger::{BreakpointSpec, Launch, Runtime, Start, Started, Target};
 use idegate_model::{Call, Code, Error, Reply, Result, Workspace};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -80,7 +80,13 @@ impl Tool for StartDebugging {
         let waits = self.wait_for_break.unwrap_or(!breakpoints.is_empty());
         let (engine, restart) = (self.debug_engine, self.restart);
         call.report("Starting the debugger");
-        let start = Start { target: target.clone(), engine, breakpoints, restart };
+        let start = Start {
+            target: target.clone(),
+            engine,
+            breakpoints,
+            restart,
+            source_folders: Vec::new(),
+        };
         let started = debugger.start(call, start).await?;
         let running = debugger.target();
         let outcome = Outcome::after(workspace, call, started.mark, waits).await?;
@@ -146,6 +152,7 @@ impl StartDebugging {
             arguments: self.arguments()?,
             variables: self.variables()?,
             program: program::find(workspace, call, self.start_program.as_deref()).await?,
+            runtime: Runtime::Native,
             directory,
             input: self.stdin.clone().unwrap_or_default(),
         })
