@@ -43,6 +43,7 @@ impl Connection {
     pub fn open(
         reader: impl AsyncRead + Unpin + Send + 'static,
         mut writer: impl AsyncWrite + Unpin + Send + 'static,
+        tidy: fn(&mut Value),
         mut on_event: impl FnMut(Event) + Send + 'static,
     ) -> Arc<Self> {
         let (outgoing, mut queue) = mpsc::unbounded_channel::<Value>();
@@ -63,7 +64,10 @@ impl Connection {
             let mut reader = BufReader::new(reader);
             while let Ok(Some(bytes)) = framing::read_headed(&mut reader).await {
                 match serde_json::from_str(&String::from_utf8_lossy(&bytes)) {
-                    Ok(message @ Value::Object(_)) => own.receive(message, &mut on_event),
+                    Ok(mut message @ Value::Object(_)) => {
+                        tidy(&mut message);
+                        own.receive(message, &mut on_event);
+                    }
                     _ => log::warn!("passed over a debug adapter's message that is no JSON object"),
                 }
             }

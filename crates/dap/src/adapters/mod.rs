@@ -35,6 +35,12 @@ pub struct Adapter {
     pub pages_variables: bool,
     /// The `hitCondition` that means "from this hit on".
     pub hit_condition: fn(u32) -> String,
+    /// Those of its exception filters that stop at what nobody catches.
+    pub exception_filters: &'static [&'static str],
+    /// Whether a stop at an exception is described by `exceptionInfo` rather than by its event.
+    pub asks_exception_info: bool,
+    /// Rewrites a whole response or event before it is read. Making it null drops it.
+    pub tidy: fn(message: &mut Value),
 }
 
 /// What an adapter is started for.
@@ -55,6 +61,24 @@ pub struct Opening {
 }
 
 impl Adapter {
+    /// An adapter that keeps to the protocol. A row says how its own differs.
+    const PLAIN: Self = Self {
+        name: "",
+        engines: &[],
+        subjects: "",
+        recognises: |_| false,
+        prepare: |_, _| Err(Error::internal("The adapter's row has no `prepare`.")),
+        required_capability: None,
+        configures_before_launch: false,
+        program_output: &[],
+        evaluation_context: "watch",
+        pages_variables: true,
+        hit_condition: |count| format!(">= {count}"),
+        exception_filters: &[],
+        asks_exception_info: false,
+        tidy: |_| {},
+    };
+
     pub fn choose(engine: Option<&str>, target: &Target) -> Result<&'static Self> {
         let all = || ADAPTERS.iter().copied();
         let (chosen, problem) = match (engine, target.program()) {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use idegate_model::debugger::{Ending, HaltKind, Stop, StopReason, ThreadId};
 use idegate_system::text::shorten;
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::adapters::Adapter;
@@ -21,6 +22,8 @@ pub struct Listener {
     pub is_initialized: CancellationToken,
     pub is_over: CancellationToken,
     pub output: Arc<ProgramOutput>,
+    /// Wakes the session for [`Heard::exception`].
+    pub has_exception: Notify,
     adapter: &'static Adapter,
     record: Arc<Record>,
 }
@@ -32,13 +35,15 @@ pub struct Heard {
     pub warnings: Vec<String>,
     /// By the JSON text of their ids.
     pub modules: HashMap<String, PathBuf>,
+    /// A stop that is recorded only when the adapter has described it.
+    pub exception: Option<Stop>,
     last_thread: ThreadId,
 }
 
 impl Listener {
     pub fn new(adapter: &'static Adapter, record: Arc<Record>, output: Arc<ProgramOutput>) -> Self {
-        let (heard, is_initialized, is_over) = Default::default();
-        Self { heard, is_initialized, is_over, output, adapter, record }
+        let (heard, is_initialized, is_over, has_exception) = Default::default();
+        Self { heard, is_initialized, is_over, output, has_exception, adapter, record }
     }
 
     pub fn handle(&self, event: Event) {
@@ -59,7 +64,13 @@ impl Listener {
             Event::Initialized(_) => self.is_initialized.cancel(),
             Event::Stopped(stopped) => {
                 heard.last_thread = stopped.thread_id.unwrap_or(heard.last_thread);
-                self.record.halted(HaltKind::Stopped(self.stop(stopped, heard.last_thread)));
+                let stop = self.stop(stopped, heard.last_thread);
+                if stop.reason == StopReason::Exception && self.adapter.asks_exception_info {
+                    heard.exception = Some(stop);
+                    self.has_exception.notify_one();
+                } else {
+                    self.record.halted(HaltKind::Stopped(stop));
+                }
             }
             Event::Continued(_) => self.record.resumed(),
             Event::Exited { exit_code, signal } => {

@@ -2,6 +2,7 @@
 
 mod breakpoints;
 mod events;
+mod exceptions;
 mod inspection;
 
 use std::path::PathBuf;
@@ -53,7 +54,7 @@ impl Session {
         let first_mark = record.begin(Arc::clone(&output));
         let listener = Arc::new(Listener::new(adapter, Arc::clone(&record), output));
         let own = Arc::clone(&listener);
-        let connection = Connection::open(reader, writer, move |event| own.handle(event));
+        let connection = Connection::open(reader, writer, adapter.tidy, move |event| own.handle(event));
         let (capabilities, last_halt) = Default::default();
         Self { adapter, target, record, connection, listener, capabilities, first_mark, last_halt }
     }
@@ -140,6 +141,7 @@ impl Session {
         for group in &groups {
             self.send_breakpoints(call, group).await?;
         }
+        self.send_exception_filters(call).await?;
         if !self.supports(|can| can.supports_loaded_sources_request) {
             return Ok(Vec::new());
         }
@@ -232,6 +234,7 @@ impl Session {
         tokio::select! {
             () = self.listener.is_over.cancelled() => {}
             () = self.connection.closed() => {}
+            () = self.explain_exceptions() => {}
         }
         self.listener.is_over.cancel();
         let terminate = matches!(self.target, Target::Launch(_));

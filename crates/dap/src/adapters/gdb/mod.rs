@@ -21,10 +21,8 @@ pub static GDB: Adapter = Adapter {
     prepare,
     required_capability: Some("idegateSupport"),
     configures_before_launch: true,
-    program_output: &[],
-    evaluation_context: "watch",
-    pages_variables: true,
     hit_condition: |count| count.to_string(),
+    ..Adapter::PLAIN
 };
 
 const PACKAGE: &[(&str, &str)] = &[
