@@ -54,7 +54,8 @@ impl Session {
         let first_mark = record.begin(Arc::clone(&output));
         let listener = Arc::new(Listener::new(adapter, Arc::clone(&record), output));
         let own = Arc::clone(&listener);
-        let connection = Connection::open(reader, writer, adapter.tidy, move |event| own.handle(event));
+        let connection =
+            Connection::open(reader, writer, adapter.tidy, move |event| own.handle(event));
         let (capabilities, last_halt) = Default::default();
         Self { adapter, target, record, connection, listener, capabilities, first_mark, last_halt }
     }
