@@ -15,7 +15,7 @@ use idegate_system::environment::Environment;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
-use crate::adapters::Adapter;
+use crate::adapters::{Adapter, Choice};
 use crate::breakpoints::Group;
 use crate::launcher::{Launched, Launcher};
 use crate::record::Record;
@@ -91,8 +91,9 @@ impl Shared {
             return Err(self.record.status().state.busy(&session.target()));
         }
         // Before the old session ends, so that a start which can't work costs nothing.
-        let adapter = Adapter::choose(start.engine.as_deref(), &start.target)?;
-        let program = self.launcher.programs.find(call, adapter.name).await?;
+        let (programs, engine) = (&*self.launcher.programs, start.engine.as_deref());
+        let Choice { adapter, program, warning } =
+            Adapter::choose(call, programs, engine, &start.target).await?;
         if let Some(session) = self.live() {
             session.stop();
             session.ended().await;
@@ -105,7 +106,9 @@ impl Shared {
             *slot = Some(Arc::clone(&launched.session));
             launched
         };
-        session.start(call, opening).await
+        let mut started = session.start(call, opening).await?;
+        started.warnings.extend(warning);
+        Ok(started)
     }
 
     async fn send_breakpoints(&self, call: &Call, groups: &[Group]) -> Result<()> {

@@ -1,26 +1,32 @@
 //! The table of debug adapters: all that differs between them.
 
+mod choice;
 mod gdb;
+mod kind;
 
 use std::path::Path;
 
 use idegate_model::debugger::Target;
-use idegate_model::{Code, Error, Result};
+use idegate_model::{Error, Result};
 use idegate_system::environment::Environment;
 use serde_json::Value;
 use tokio::process::Command;
+
+pub use self::choice::Choice;
+use self::kind::Kind;
 
 /// Where several suit a program, the first is the default.
 static ADAPTERS: &[&Adapter] = &[&gdb::GDB];
 
 pub struct Adapter {
-    /// Also its row in the program table.
     pub name: &'static str,
+    /// Its row in the program table, where that is not `name`.
+    pub program: Option<&'static str>,
     /// Other values of `debugEngine` that mean it, in lower case.
     pub engines: &'static [&'static str],
     /// What it debugs, to complete "… debugs".
     pub subjects: &'static str,
-    pub recognises: fn(program: &Path) -> bool,
+    pub kinds: &'static [Kind],
     /// Adds what depends on the run to the adapter's command.
     pub prepare: fn(&Run, &mut Command) -> Result<Opening>,
     /// Shows that what `prepare` added has taken effect.
@@ -64,9 +70,10 @@ impl Adapter {
     /// An adapter that keeps to the protocol. A row says how its own differs.
     const PLAIN: Self = Self {
         name: "",
+        program: None,
         engines: &[],
         subjects: "",
-        recognises: |_| false,
+        kinds: &[],
         prepare: |_, _| Err(Error::internal("The adapter's row has no `prepare`.")),
         required_capability: None,
         configures_before_launch: false,
@@ -78,27 +85,4 @@ impl Adapter {
         asks_exception_info: false,
         tidy: |_| {},
     };
-
-    pub fn choose(engine: Option<&str>, target: &Target) -> Result<&'static Self> {
-        let all = || ADAPTERS.iter().copied();
-        let (chosen, problem) = match (engine, target.program()) {
-            (Some(engine), _) => {
-                let name = engine.trim().trim_matches(['{', '}']).to_lowercase();
-                let named = all().find(|row| row.name == name || row.engines.contains(&&*name));
-                (named, format!("There is no debug engine `{engine}` here."))
-            }
-            (None, program) => (
-                all().find(|row| program.is_none_or(|program| (row.recognises)(program))),
-                format!(
-                    "No debugger here knows {}.",
-                    program.map_or(Path::new(""), |p| p).display()
-                ),
-            ),
-        };
-        chosen.ok_or_else(|| {
-            let rows: Vec<String> =
-                all().map(|row| format!("`{}` debugs {}.", row.name, row.subjects)).collect();
-            Error::new(Code::Unsupported, problem).hint(rows.join(" "))
-        })
-    }
 }

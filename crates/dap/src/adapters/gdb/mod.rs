@@ -1,8 +1,7 @@
 //! gdb. Its adapter is written in Python, and the package in this folder mends it from within, so
 //! that the rest of this crate can expect plain DAP.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
 use idegate_model::debugger::Target;
@@ -10,14 +9,14 @@ use idegate_model::{Error, Result};
 use serde_json::json;
 use tokio::process::Command;
 
-use super::{Adapter, Opening, Run};
+use super::{Adapter, Kind, Opening, Run};
 
 pub static GDB: Adapter = Adapter {
     name: "gdb",
     // The GUID is that of Visual Studio's native engine.
     engines: &["native", "3b476d35-a401-11d2-aad4-00c04f990171"],
     subjects: "native executables, such as those built from C and C++",
-    recognises: is_elf,
+    kinds: &[Kind::Native],
     prepare,
     required_capability: Some("idegateSupport"),
     configures_before_launch: true,
@@ -36,12 +35,6 @@ const PACKAGE: &[(&str, &str)] = &[
 
 /// Paths travel in the environment, where they need no quoting.
 const LOAD_PACKAGE: &str = "python import os, sys; sys.path.insert(0, os.environ['IDEGATE_GDB_FOLDER']); import idegate_gdb";
-
-fn is_elf(program: &Path) -> bool {
-    let mut magic = [0; 4];
-    File::open(program).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-        && magic == *b"\x7fELF"
-}
 
 fn prepare(run: &Run, command: &mut Command) -> Result<Opening> {
     let package = run.folder.join("idegate_gdb");

@@ -1,0 +1,114 @@
+//! What kind of program a target is.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use idegate_model::debugger::{Runtime, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Native,
+    Go,
+    Python,
+    Java,
+    Dotnet,
+}
+
+/// Far more than a header, or the names of all sections, takes.
+const MOST_BYTES: u64 = 64 << 10;
+
+impl Kind {
+    /// The most telling first: a Go executable or a running JVM is native code as well.
+    pub fn of(target: &Target) -> &'static [Self] {
+        match target {
+            Target::Launch(launch) => match launch.runtime {
+                Runtime::Native => Self::of_file(&launch.program),
+                Runtime::Python { .. } => &[Self::Python],
+                Runtime::Java { .. } => &[Self::Java],
+                Runtime::Go { .. } => &[Self::Go],
+            },
+            Target::Attach { pid, .. } => Self::of_process(*pid),
+            Target::Core { program, .. } => match Self::of_file(program) {
+                [Self::Dotnet, rest @ ..] => rest,
+                kinds => kinds,
+            },
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Native => "a native program",
+            Self::Go => "a Go program",
+            Self::Python => "a Python program",
+            Self::Java => "a Java program",
+            Self::Dotnet => "a .NET program",
+        }
+    }
+
+    fn of_process(pid: u32) -> &'static [Self] {
+        // Where the process can't be read, the default debugger says why.
+        let link = format!("/proc/{pid}/exe");
+        let Ok(executable) = std::fs::read_link(&link) else { return &[Self::Native] };
+        let name = executable.file_name().unwrap_or_default().to_string_lossy();
+        match name.split(|c: char| !c.is_alphabetic()).next() {
+            Some("python") => &[Self::Python, Self::Native],
+            _ if name == "java" => &[Self::Java, Self::Native],
+            _ if name == "dotnet" || is_dotnet_host(&executable) => {
+                &[Self::Dotnet, Self::Native]
+            }
+            _ if is_go(link.as_ref()) => &[Self::Go, Self::Native],
+            _ => &[Self::Native],
+        }
+    }
+
+    fn of_file(program: &Path) -> &'static [Self] {
+        let head = read(program, 0, 4096).unwrap_or_default();
+        match head.as_slice() {
+            [0x7f, b'E', b'L', b'F', ..] if is_go(program) => &[Self::Go, Self::Native],
+            [0x7f, b'E', b'L', b'F', ..] if is_dotnet_host(program) => {
+                &[Self::Dotnet, Self::Native]
+            }
+            [0x7f, b'E', b'L', b'F', ..] => &[Self::Native],
+            [b'M', b'Z', ..] if clr_header(&head).is_some_and(|at| at > 0) => &[Self::Dotnet],
+            _ => &[],
+        }
+    }
+}
+
+/// `dotnet build` puts a small native launcher beside the assembly.
+fn is_dotnet_host(program: &Path) -> bool {
+    ["dll", "runtimeconfig.json"].iter().all(|end| program.with_added_extension(end).is_file())
+}
+
+/// Go's linker adds a section that even stripping leaves.
+fn is_go(program: &Path) -> bool {
+    let is_go = |name: &[u8]| name == b".go.buildinfo";
+    section_names(program).is_some_and(|names| names.split(|&byte| byte == 0).any(is_go))
+}
+
+/// Of a 64-bit, little-endian ELF file.
+fn section_names(program: &Path) -> Option<Vec<u8>> {
+    let head = read(program, 0, 64).filter(|head| head.starts_with(b"\x7fELF\x02\x01"))?;
+    let offset = number(&head, 0x3a, 2)? * number(&head, 0x3e, 2)?;
+    let section = read(program, number(&head, 0x28, 8)?.checked_add(offset)?, 64)?;
+    read(program, number(&section, 0x18, 8)?, number(&section, 0x20, 8)?)
+}
+
+/// The address in a PE file's 15th data directory, which only an assembly fills.
+fn clr_header(head: &[u8]) -> Option<u64> {
+    let optional_header = number(head, 0x3c, 4)? as usize + 24;
+    let is_64_bit = number(head, optional_header, 2)? == 0x20b;
+    number(head, optional_header + if is_64_bit { 112 } else { 96 } + 14 * 8, 4)
+}
+
+fn number(bytes: &[u8], at: usize, length: usize) -> Option<u64> {
+    Some(bytes.get(at..at + length)?.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
+}
+
+fn read(file: &Path, offset: u64, length: u64) -> Option<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(file).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(offset)).ok()?;
+    file.take(length.min(MOST_BYTES)).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
