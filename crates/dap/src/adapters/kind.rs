@@ -54,9 +54,7 @@ impl Kind {
         match name.split(|c: char| !c.is_alphabetic()).next() {
             Some("python") => &[Self::Python, Self::Native],
             _ if name == "java" => &[Self::Java, Self::Native],
-            _ if name == "dotnet" || is_dotnet_host(&executable) => {
-                &[Self::Dotnet, Self::Native]
-            }
+            _ if name == "dotnet" || is_dotnet_host(&executable) => &[Self::Dotnet, Self::Native],
             _ if is_go(link.as_ref()) => &[Self::Go, Self::Native],
             _ => &[Self::Native],
         }
