@@ -15,8 +15,9 @@ const SOURCE: &str = include_str!("Describer.java");
 const CLASS: &str = "idegate/Describer.class";
 const INDEX: &str = "META-INF/sisu/javax.inject.Named";
 const SEAL: &str = "seal";
-const JAVAC_OPTIONS: [&str; 8] = [
+const JAVAC_OPTIONS: [&str; 9] = [
     "-J-XX:TieredStopAtLevel=1",
+    "-J-Xms128m",
     "-proc:none",
     "-nowarn",
     "-source",

@@ -110,21 +110,27 @@ fn on_maven(binary: &Path, runs: usize, report: &mut Report) {
     let cached = restarts(&sandbox, &project, runs, check);
     report.add("Maven, with a cache, spawn to text", cached, "ms", Target::AtMost(300.0));
 
-    let pair = |_| {
+    let round = |_| {
         let (sandbox, project) = fresh();
         let (mut maven, list) = (java::maven(), sandbox.folder.join("classpath"));
         maven.arg(format!("{}:build-classpath", java::DEPENDENCY_PLUGIN));
         maven.arg(format!("-Dmdep.outputFile={}", list.display())).current_dir(&project.root);
         let is_listed = |_| assert!(fs::read_to_string(&list).unwrap().contains("spring-web-"));
         let theirs = timed(|| Finished::of(&mut maven).succeeded(), is_listed);
-        (spawn_to_text(&sandbox, &project, check).1, theirs)
+        let first = spawn_to_text(&sandbox, &project, check).1;
+        sandbox.run(&["stop"]).succeeded();
+        // What stays is our extension to Maven, which is compiled once for each home.
+        fs::remove_dir_all(sandbox.home.join("cache/workspaces")).unwrap();
+        [first, spawn_to_text(&sandbox, &project, check).1, theirs]
     };
-    let (ours, theirs): (Vec<_>, Vec<_>) = (0..runs).map(pair).unzip();
-    let (ours, theirs) = (median(ours), median(theirs));
-    let work = "Maven, no cache, spawn to text";
-    report.add(work, ours, "ms", Target::None);
+    let times: Vec<_> = (0..runs).map(round).collect();
+    let [first, later, theirs] = [0, 1, 2].map(|own| median(times.iter().map(|run| run[own])));
     report.add("Maven's own resolution", theirs, "ms", Target::None);
-    report.add(&format!("{work}: more than Maven"), ours - theirs, "ms", Target::AtMost(500.0));
+    for (home, ours) in [("an empty home", first), ("a used home", later)] {
+        let work = format!("Maven, no cache, {home}, spawn to text");
+        report.add(&work, ours, "ms", Target::None);
+        report.add(&format!("{work}: more than Maven"), ours - theirs, "ms", Target::AtMost(500.0));
+    }
 }
 
 fn sandbox(binary: &Path) -> Sandbox {

@@ -35,7 +35,7 @@ pub fn projects(sandbox: &Sandbox) -> [Project; 2] {
 
 pub fn run(binary: &Path, projects: &[Project; 2], runs: usize, report: &mut Report) {
     let [few, many] = [0, 1].map(|size| {
-        (0..runs).map(|_| measure(binary, &projects[size], JARS[size])).collect::<Vec<_>>()
+        (0..runs).map(|_| measure(binary, &projects[size])).collect::<Vec<_>>()
     });
     for (index, (work, unit)) in FIGURES.into_iter().enumerate() {
         let figures = [&few, &many].map(|runs| median(runs.iter().map(|run| run[index])));
@@ -48,10 +48,11 @@ pub fn run(binary: &Path, projects: &[Project; 2], runs: usize, report: &mut Rep
     }
 }
 
-fn measure(binary: &Path, project: &Project, jars: usize) -> [f64; FIGURES.len()] {
+fn measure(binary: &Path, project: &Project) -> [f64; FIGURES.len()] {
     let mut sandbox = sandbox(binary);
     hide_decompiler(&mut sandbox);
-    let (package, name) = (format!("library{}", jars - 1), class_name(jars - 1, 0));
+    // The same at both sizes, since what a search costs depends on the name.
+    let (package, name) = (format!("library{}", JARS[0] - 1), class_name(JARS[0] - 1, 0));
     let check = |text: &str| assert!(text.contains(&format!("public class {name} ")), "{text}");
     let (mut client, cold) = spawn_to_type(&sandbox, project, &package, &name, check);
     settle(&sandbox);
