@@ -34,9 +34,8 @@ pub fn projects(sandbox: &Sandbox) -> [Project; 2] {
 }
 
 pub fn run(binary: &Path, projects: &[Project; 2], runs: usize, report: &mut Report) {
-    let [few, many] = [0, 1].map(|size| {
-        (0..runs).map(|_| measure(binary, &projects[size])).collect::<Vec<_>>()
-    });
+    let [few, many] =
+        [0, 1].map(|size| (0..runs).map(|_| measure(binary, &projects[size])).collect::<Vec<_>>());
     for (index, (work, unit)) in FIGURES.into_iter().enumerate() {
         let figures = [&few, &many].map(|runs| median(runs.iter().map(|run| run[index])));
         for (jars, figure) in JARS.into_iter().zip(figures) {
