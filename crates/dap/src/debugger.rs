@@ -137,6 +137,10 @@ impl Debugger for DapDebugger {
         self.0.live().map(|session| session.target())
     }
 
+    fn is_attached(&self) -> bool {
+        self.0.live().is_some_and(|session| session.is_attached())
+    }
+
     fn status(&self) -> Status {
         self.0.record.status()
     }

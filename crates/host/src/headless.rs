@@ -57,5 +57,6 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         libraries: Arc::new(libraries),
         builder,
         debugger: Arc::new(debugger),
+        memory: Arc::default(),
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use idegate_system::text::shorten;
 use serde::Serialize;
 
 use crate::java::{Library, Module};
@@ -99,6 +100,33 @@ pub struct LogExcerpt {
     pub dropped_lines: usize,
     /// Whether it was `max_chars` that ended the excerpt.
     pub is_cut: bool,
+}
+
+impl LogWindow {
+    /// The lines that are in the window, and whether it was `max_chars` that ended them.
+    pub fn select<L: AsRef<str>>(self, mut all: impl DoubleEndedIterator<Item = L>) -> (Vec<String>, bool) {
+        let (mut lines, mut room, mut is_cut) = (Vec::new(), self.max_chars, false);
+        while lines.len() < self.max_lines && !is_cut {
+            let Some(line) = (if self.from_end { all.next_back() } else { all.next() }) else { break };
+            let line = line.as_ref();
+            let length = line.chars().count() + 1;
+            is_cut = length > room;
+            if !is_cut {
+                lines.push(line.to_owned());
+            } else if room > self.max_chars / 2 {
+                // Better a part of one huge line than nothing to read.
+                lines.push(match self.from_end {
+                    true => ['…'].into_iter().chain(line.chars().skip(length - room + 1)).collect(),
+                    false => shorten(line, room - 1),
+                });
+            }
+            room = room.saturating_sub(length);
+        }
+        if self.from_end {
+            lines.reverse();
+        }
+        (lines, is_cut)
+    }
 }
 
 #[async_trait]

@@ -323,6 +323,9 @@ pub trait Debugger: Send + Sync {
     /// The program of the live session.
     fn target(&self) -> Option<String>;
 
+    /// Whether the live session is of a process that was not started for it.
+    fn is_attached(&self) -> bool;
+
     fn status(&self) -> Status;
 
     /// Returns once the program runs, with every breakpoint in place.

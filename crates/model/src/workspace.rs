@@ -1,9 +1,12 @@
 //! All that a tool can reach.
 
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use idegate_system::paths;
+use parking_lot::Mutex;
 
 use crate::builder::Builder;
 use crate::debugger::Debugger;
@@ -23,6 +26,19 @@ pub struct Workspace {
     pub libraries: Arc<dyn Libraries>,
     pub builder: Arc<dyn Builder>,
     pub debugger: Arc<dyn Debugger>,
+    pub memory: Arc<Memory>,
+}
+
+/// What tools keep from one call to the next: one value of each type.
+#[derive(Default)]
+pub struct Memory(Mutex<HashMap<TypeId, Box<dyn Any + Send>>>);
+
+impl Memory {
+    pub fn with<T: Default + Send + 'static, R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
+        let mut values = self.0.lock();
+        let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        work(value.downcast_mut().expect("each value is kept under its own type"))
+    }
 }
 
 impl Workspace {

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use idegate_model::builder::{LogExcerpt, LogWindow};
-use idegate_system::text;
 
 const HEAD_BYTES: usize = 1 << 20;
 const TAIL_BYTES: usize = 16 << 20;
@@ -45,29 +44,8 @@ impl Log {
         let gap = format!("[{} lines are not kept]", self.dropped_lines);
         let gap = (self.dropped_lines > 0).then_some(gap.as_str());
         let tail = self.tail.iter().flat_map(|block| block.lines());
-        let mut all = self.head.lines().chain(gap).chain(tail);
-        let mut excerpt = LogExcerpt {
-            total_lines: self.total_lines,
-            dropped_lines: self.dropped_lines,
-            ..LogExcerpt::default()
-        };
-        let mut room = window.max_chars;
-        while excerpt.lines.len() < window.max_lines && !excerpt.is_cut {
-            let Some(line) = (if window.from_end { all.next_back() } else { all.next() }) else {
-                break;
-            };
-            let length = line.chars().count() + 1;
-            excerpt.is_cut = length > room;
-            // Better a part of one huge line than nothing to read.
-            if !excerpt.is_cut || room > window.max_chars / 2 {
-                excerpt.lines.push(text::shorten(line, room.saturating_sub(1)));
-            }
-            room = room.saturating_sub(length);
-        }
-        if window.from_end {
-            excerpt.lines.reverse();
-        }
-        excerpt
+        let (lines, is_cut) = window.select(self.head.lines().chain(gap).chain(tail));
+        LogExcerpt { lines, total_lines: self.total_lines, dropped_lines: self.dropped_lines, is_cut }
     }
 }
 

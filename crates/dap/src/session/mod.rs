@@ -69,6 +69,10 @@ impl Session {
         }
     }
 
+    pub fn is_attached(&self) -> bool {
+        matches!(self.target, Target::Attach { .. })
+    }
+
     pub fn is_live(&self) -> bool {
         self.last_halt.borrow().is_none()
     }

@@ -49,6 +49,7 @@ pub(super) struct IdleTable {
     pub server_seconds: Option<u64>,
     pub workspace_seconds: Option<u64>,
     pub gateway_seconds: Option<u64>,
+    pub attached_seconds: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -40,6 +40,8 @@ pub struct IdleSettings {
     pub server: Duration,
     pub workspace: Duration,
     pub gateway: Duration,
+    /// An attached process, at a stop.
+    pub attached: Duration,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -102,6 +104,7 @@ impl Settings {
                 server: seconds(idle.server_seconds, 15 * 60),
                 workspace: seconds(idle.workspace_seconds, 30 * 60),
                 gateway: seconds(idle.gateway_seconds, 30),
+                attached: seconds(idle.attached_seconds, 10 * 60),
             },
             jdks: user
                 .java

@@ -1,9 +1,9 @@
 //! Breakpoints as arguments and as results.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use idegate_model::debugger::{Breakpoint, Place};
-use idegate_model::{Call, Code, Error, Result, Workspace};
+use idegate_model::{Call, Code, Error, Language, Result, Workspace};
 use idegate_system::paths;
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ pub async fn place_from_text(workspace: &Workspace, call: &Call, text: &str) -> 
     let text = text.trim();
     match text.rsplit_once(':').and_then(|(file, line)| Some((file, line.trim().parse().ok()?))) {
         Some((file, line)) => line_place(workspace, call, file, line).await,
-        None if text.is_empty() || workspace.file(text).is_ok() => {
+        None if text.is_empty() || Language::of(Path::new(text)).is_some() && workspace.file(text).is_ok() => {
             Err(Error::invalid_arguments(format!("The breakpoint `{text}` has no line."))
                 .hint("Write `file:line`, or a function's name."))
         }

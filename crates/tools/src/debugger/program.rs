@@ -4,80 +4,157 @@ use std::path::{Path, PathBuf};
 
 use idegate_model::builder::Project;
 use idegate_model::catalogue::closest;
+use idegate_model::debugger::Runtime;
 use idegate_model::{Call, Code, Error, Gaps, Result, Workspace};
 use idegate_system::files::Stamp;
 use idegate_system::paths;
 
 use super::wording::{is_in_workspace, short_path};
+use super::{java, scripts};
 
 const MOST_NAMED: usize = 20;
 
-/// `name` is a path or a project. A path that exists needs no build system.
-pub async fn find(workspace: &Workspace, call: &Call, name: Option<&str>) -> Result<PathBuf> {
-    let path = name.map(|name| workspace.path(name)).transpose()?;
-    if let Some(path) = path.as_ref().filter(|path| path.is_file()) {
-        return Ok(path.clone());
+pub struct Found {
+    pub program: PathBuf,
+    pub runtime: Runtime,
+    pub source_folders: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl Found {
+    pub fn new(program: PathBuf, runtime: Runtime) -> Self {
+        Self { program, runtime, source_folders: Vec::new(), warnings: Vec::new() }
     }
-    let mut gaps = Gaps::default();
-    let projects = match workspace.builder.projects(call).await {
-        Ok(answer) => answer.into_value(&mut gaps),
-        Err(error) if matches!(error.code, Code::TimedOut | Code::Cancelled) => return Err(error),
+}
+
+pub struct Search<'a> {
+    pub workspace: &'a Workspace,
+    pub call: &'a Call,
+    /// Where the program will run.
+    pub directory: &'a Path,
+    /// Replaces the project's own interpreter.
+    pub python: Option<&'a Path>,
+    /// Other names that the caller accepts, to offer when this one is wrong.
+    pub other_names: &'a [String],
+}
+
+impl Search<'_> {
+    /// `name` is a path, `-m module`, a project or a main class. A file needs no build system.
+    pub async fn find(&self, name: Option<&str>) -> Result<Found> {
+        let Self { workspace, call, .. } = *self;
+        if let Some(module) = name.and_then(|name| name.trim().strip_prefix("-m ")) {
+            return scripts::python_module(workspace, call, module.trim(), self.directory, self.python);
+        }
+        let path = name.map(|name| workspace.path(name)).transpose()?;
+        if let Some(path) = path.as_ref().filter(|path| path.is_file()) {
+            return self.file(path).await;
+        }
+        let mut gaps = Gaps::default();
+        let projects = projects(workspace, call, &mut gaps).await?;
+        let runnable = projects.iter().filter(|project| project.is_runnable);
+        let mut names: Vec<String> = runnable.map(|project| project.name.clone()).collect();
+        let is_meant = |project: &&Project| match name {
+            None => project.is_runnable,
+            Some(name) => is_named(project, name) || project.output.as_deref().map(paths::resolve) == path,
+        };
+        let meant: Vec<&Project> = projects.iter().filter(is_meant).collect();
+        if let ([project], true) = (meant.as_slice(), meant.iter().all(|own| own.is_runnable)) {
+            return self.project(project).await;
+        }
+        if let Some(folder) = path.as_ref().filter(|path| path.is_dir())
+            && let Some(found) = scripts::recognise(workspace, call, folder, self.python)?
+        {
+            return Ok(found);
+        }
+        if meant.len() < 2
+            && let Some(found) = java::find(workspace, call, name).await?
+        {
+            return Ok(found);
+        }
+        let scripts = if names.is_empty() { self.entry_points().await? } else { Vec::new() };
+        names.extend(scripts.iter().map(|script| short_path(workspace, script)));
+        let error = match (meant.as_slice(), name, scripts.as_slice()) {
+            ([project], ..) => Error::invalid_arguments(format!(
+                "`{}` can't be run: its kind is {}.",
+                project.name, project.kind
+            )),
+            ([], Some(name), _) => {
+                let message = match path.as_ref().is_some_and(|path| path.is_dir()) {
+                    true => format!("`{name}` is a folder with no Go package or __main__.py."),
+                    false => format!("`{name}` is no file, project, main class or launch configuration."),
+                };
+                Error::new(Code::FileNotFound, message).file(path.unwrap_or_default())
+            }
+            ([], None, [script]) => return self.file(script).await,
+            ([], None, []) => Error::invalid_arguments("No project here can be run."),
+            ([], None, _) => Error::invalid_arguments("Several programs could be run."),
+            (several, ..) => Error::invalid_arguments(format!("{} projects could be run.", several.len())),
+        };
+        names.splice(0..0, self.other_names.iter().cloned());
+        let hint = [Some(choices(&names, name)), gaps.note()].into_iter().flatten();
+        Err(error.hint(hint.collect::<Vec<_>>().join(" ")))
+    }
+
+    async fn file(&self, file: &Path) -> Result<Found> {
+        let found = match file.extension().is_some_and(|own| own == "java" || own == "jar") {
+            true => java::find(self.workspace, self.call, file.to_str()).await?,
+            false => scripts::recognise(self.workspace, self.call, file, self.python)?,
+        };
+        // What an executable or a .NET assembly needs, its content tells the debugger.
+        Ok(found.unwrap_or_else(|| Found::new(file.into(), Runtime::Native)))
+    }
+
+    async fn project(&self, project: &Project) -> Result<Found> {
+        let Self { workspace, call, .. } = *self;
+        let output = project.output.as_deref().map(paths::resolve).unwrap_or_default();
+        if output.is_file() {
+            return self.file(&output).await;
+        }
+        if output.is_dir()
+            && let Some(found) = scripts::recognise(workspace, call, &output, self.python)?
+        {
+            return Ok(found);
+        }
+        java::find(workspace, call, Some(&project.unique_name)).await?.ok_or_else(|| {
+            Error::new(Code::FileNotFound, format!("`{}` has not been built yet.", project.name))
+                .hint(format!("Call build_solution with target={}.", project.name))
+        })
+    }
+
+    async fn entry_points(&self) -> Result<Vec<PathBuf>> {
+        let files = self.workspace.documents.snapshot_for(self.call).await?.value.files;
+        let workspace = self.workspace.clone();
+        let look = move || scripts::entry_points(&workspace, &files, MOST_NAMED + 1);
+        let found = self.call.wait_for("the list of scripts", tokio::task::spawn_blocking(look));
+        found.await?.map_err(Error::internal)
+    }
+}
+
+pub async fn projects(workspace: &Workspace, call: &Call, gaps: &mut Gaps) -> Result<Vec<Project>> {
+    match workspace.builder.projects(call).await {
+        Ok(answer) => Ok(answer.into_value(gaps)),
+        Err(error) if matches!(error.code, Code::TimedOut | Code::Cancelled) => Err(error),
         Err(error) => {
             gaps.add_error(&error);
-            Vec::new()
+            Ok(Vec::new())
         }
-    };
-    let runnable: Vec<&Project> = projects.iter().filter(|project| project.is_runnable).collect();
-    let is_meant = |project: &&Project| match name {
-        None => project.is_runnable,
-        Some(name) => {
-            [&project.name, &project.unique_name].iter().any(|own| *own == name)
-                || project.output.as_deref().map(paths::resolve) == path
-        }
-    };
-    let meant: Vec<&Project> = projects.iter().filter(is_meant).collect();
-    let error = match (meant.as_slice(), name) {
-        ([project], _) if project.is_runnable => return built(project),
-        ([project], _) => Error::invalid_arguments(format!(
-            "`{}` can't be run: its kind is {}.",
-            project.name, project.kind
-        )),
-        ([], Some(name)) => {
-            let message = format!("`{name}` is neither a file nor a project.");
-            Error::new(Code::FileNotFound, message).file(path.unwrap_or_default())
-        }
-        ([], None) => Error::invalid_arguments("No project here can be run."),
-        (several, _) => {
-            Error::invalid_arguments(format!("{} projects could be run.", several.len()))
-        }
-    };
-    let hint = [Some(choices(&runnable, name)), gaps.note()].into_iter().flatten();
-    Err(error.hint(hint.collect::<Vec<_>>().join(" ")))
+    }
 }
 
-fn built(project: &Project) -> Result<PathBuf> {
-    if project.output.as_deref().is_some_and(Path::is_dir) {
-        let message = format!("`{}` builds Java classes, which can't be debugged.", project.name);
-        return Err(Error::new(Code::Unsupported, message));
-    }
-    let output = project.output.as_deref().filter(|output| output.is_file());
-    output.map(paths::resolve).ok_or_else(|| {
-        Error::new(Code::FileNotFound, format!("`{}` has not been built yet.", project.name))
-            .hint(format!("Call build_solution with target={}.", project.name))
-    })
+pub fn is_named(project: &Project, name: &str) -> bool {
+    project.name == name || project.unique_name == name
 }
 
-fn choices(runnable: &[&Project], given: Option<&str>) -> String {
-    let names = || runnable.iter().map(|project| project.name.as_str());
-    if let Some(name) = given.and_then(|given| closest(given, names())) {
-        return format!("Pass startProgram={name}, or an executable's path.");
+fn choices(names: &[String], given: Option<&str>) -> String {
+    if let Some(name) = given.and_then(|given| closest(given, names.iter().map(String::as_str))) {
+        return format!("Pass startProgram={name}, or a program's path.");
     }
-    if runnable.is_empty() {
-        return "Pass an executable's path as startProgram.".into();
+    if names.is_empty() {
+        return "Pass an executable, a script, a Go package or a main class as startProgram.".into();
     }
-    let more = if runnable.len() > MOST_NAMED { ", … (search_project lists all)" } else { "" };
-    let names: Vec<&str> = names().take(MOST_NAMED).collect();
-    format!("Pass startProgram: an executable's path, or one of {}{more}.", names.join(", "))
+    let more = if names.len() > MOST_NAMED { ", …" } else { "" };
+    let names = names[..names.len().min(MOST_NAMED)].join(", ");
+    format!("Pass startProgram: a program's path, or one of {names}{more}.")
 }
 
 pub fn is_newer(source: &Path, built: &Path) -> bool {

@@ -1,12 +1,11 @@
-use std::collections::BTreeMap;
-
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
-use idegate_model::debugger::{BreakpointSpec, Launch, Runtime, Start, Started, Target};
-use idegate_model::{Call, Code, Error, Reply, Result, Workspace};
+use idegate_model::debugger::{BreakpointSpec, Runtime, Start, Started, Target};
+use idegate_model::{Call, Error, Reply, Result, Workspace};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::outcome::Outcome;
+use super::request::{self, Plan, Request};
 use super::{breakpoint, program};
 use crate::tool::Tool;
 
@@ -71,27 +70,24 @@ impl Tool for StartDebugging {
         if let Some(target) = debugger.target().filter(|_| !self.restart) {
             return Err(debugger.state().busy(&target));
         }
-        let target = self.target(workspace, call).await?;
+        let request = self.request()?;
+        let Plan { target, source_folders, warnings: mut notes } = request.plan(workspace, call, &[]).await?;
         let mut breakpoints = Vec::new();
         for text in &self.breakpoints {
             let place = breakpoint::place_from_text(workspace, call, text).await?;
             breakpoints.push(BreakpointSpec::at(place));
         }
         let waits = self.wait_for_break.unwrap_or(!breakpoints.is_empty());
-        let (engine, restart) = (self.debug_engine, self.restart);
+        let (engine, restart) = (request.engine, self.restart);
         call.report("Starting the debugger");
-        let start = Start {
-            target: target.clone(),
-            engine,
-            breakpoints,
-            restart,
-            source_folders: Vec::new(),
-        };
+        let start = Start { target: target.clone(), engine, breakpoints, restart, source_folders };
         let started = debugger.start(call, start).await?;
         let running = debugger.target();
         let outcome = Outcome::after(workspace, call, started.mark, waits).await?;
 
         let launch = if let Target::Launch(launch) = &target { Some(launch) } else { None };
+        let engine = started.engine.clone();
+        notes.extend(warnings(workspace, call, &target, started).await?);
         let mut reply = json!({
             "started": true,
             "state": outcome.state,
@@ -103,8 +99,8 @@ impl Tool for StartDebugging {
             },
             "workingDirectory": launch.map(|launch| &launch.directory),
             "environmentVariables": launch.map(|launch| launch.variables.clone()).unwrap_or_default(),
-            "debugEngine": started.engine,
-            "warnings": warnings(workspace, call, &target, started).await?,
+            "debugEngine": engine,
+            "warnings": notes,
         });
         if let Value::Object(fields) = serde_json::to_value(outcome).map_err(Error::internal)? {
             fields.into_iter().for_each(|(name, value)| reply[name] = value);
@@ -114,86 +110,34 @@ impl Tool for StartDebugging {
 }
 
 impl StartDebugging {
-    async fn target(&self, workspace: &Workspace, call: &Call) -> Result<Target> {
-        let name = self.start_program.as_deref();
-        let has_launch_options = self.start_arguments.is_some()
-            || self.environment_variables_json.as_ref().is_some_and(|all| !all.is_empty())
-            || self.stdin.as_ref().is_some_and(|input| !input.is_empty());
-        match (self.attach_pid, &self.core_file) {
-            (Some(_), Some(_)) => Err(Error::invalid_arguments("attachPid and coreFile conflict.")
-                .hint("Pass one of them.")),
-            (None, None) => self.launch(workspace, call).await.map(Target::Launch),
-            _ if has_launch_options => Err(Error::invalid_arguments(
-                "Arguments, environment and stdin are only for a program that is started here.",
-            )
-            .hint("Leave them out with attachPid or coreFile.")),
-            (Some(pid), None) if name.is_none() => Ok(Target::Attach { pid, program: None }),
-            (Some(pid), None) => Ok(Target::Attach {
-                pid,
-                program: Some(program::find(workspace, call, name).await?),
-            }),
-            (None, Some(file)) => Ok(Target::Core {
-                file: workspace.file(file)?,
-                program: program::find(workspace, call, name).await?,
-            }),
-        }
-    }
-
-    async fn launch(&self, workspace: &Workspace, call: &Call) -> Result<Launch> {
-        let directory = workspace.path(match &self.working_directory {
-            Some(directory) => directory,
-            None => workspace.roots.first().and_then(|root| root.to_str()).unwrap_or("."),
-        })?;
-        if !directory.is_dir() {
-            let message = format!("The workingDirectory {} is no folder.", directory.display());
-            return Err(Error::new(Code::FileNotFound, message).hint("Create it, or pass another."));
-        }
-        Ok(Launch {
-            arguments: self.arguments()?,
-            variables: self.variables()?,
-            program: program::find(workspace, call, self.start_program.as_deref()).await?,
-            runtime: Runtime::Native,
-            directory,
+    fn request(&self) -> Result<Request> {
+        let variables = self.environment_variables_json.iter().flatten();
+        Ok(Request {
+            program: self.start_program.clone(),
+            arguments: self.start_arguments.as_ref().map(Words::split).transpose()?,
+            variables: variables.map(|(name, value)| request::variable(name, value)).collect::<Result<_>>()?,
+            directory: self.working_directory.clone(),
             input: self.stdin.clone().unwrap_or_default(),
+            engine: self.debug_engine.clone(),
+            attach_pid: self.attach_pid,
+            core_file: self.core_file.clone(),
+            ..Request::default()
         })
     }
+}
 
-    fn arguments(&self) -> Result<Vec<String>> {
-        let words = match &self.start_arguments {
-            None => Some(Vec::new()),
-            Some(Words::List(words)) => Some(words.clone()),
+impl Words {
+    fn split(&self) -> Result<Vec<String>> {
+        let words = match self {
+            Self::List(words) => Some(words.clone()),
             // Some clients send an array as its JSON text.
-            Some(Words::Line(line)) => serde_json::from_str(line).ok().or_else(|| split(line)),
+            Self::Line(line) => serde_json::from_str(line).ok().or_else(|| request::split(line)),
         };
         words.filter(|words| words.iter().all(|word| !word.contains('\0'))).ok_or_else(|| {
             Error::invalid_arguments("startArguments has an unclosed quote, a last `\\` or a NUL.")
                 .hint("Mend it, or pass the arguments as an array.")
         })
     }
-
-    fn variables(&self) -> Result<BTreeMap<String, String>> {
-        let variable = |(name, value): (&String, &Value)| {
-            let text = match value {
-                Value::String(text) => Some(text.clone()),
-                Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-                _ => None,
-            };
-            let is_name = !name.is_empty() && !name.contains(['=', '\0']);
-            let text = text.filter(|text| is_name && !text.contains('\0')).ok_or_else(|| {
-                Error::invalid_arguments(format!("`{name}` can't be set to {value}."))
-                    .hint("Pass environment variables as {\"NAME\":\"text\"}.")
-            })?;
-            Ok((name.clone(), text))
-        };
-        self.environment_variables_json.iter().flatten().map(variable).collect()
-    }
-}
-
-/// Quotes and backslashes work as in a shell, and nothing else does.
-fn split(line: &str) -> Option<Vec<String>> {
-    // To shlex, `#` would begin a comment.
-    let words = shlex::split(&line.replace('#', "\0")).filter(|_| !line.contains('\0'))?;
-    Some(words.into_iter().map(|word| word.replace('\0', "#")).collect())
 }
 
 async fn warnings(
@@ -203,7 +147,8 @@ async fn warnings(
     started: Started,
 ) -> Result<Vec<String>> {
     let Started { mut warnings, sources, .. } = started;
-    if let Some(program) = target.program().cloned() {
+    let is_from_source = matches!(target, Target::Launch(launch) if !matches!(launch.runtime, Runtime::Native));
+    if let Some(program) = target.program().filter(|_| !is_from_source).cloned() {
         let workspace = workspace.clone();
         let check = move || program::staleness(&workspace, &program, &sources);
         warnings.extend(tokio::task::spawn_blocking(check).await.map_err(Error::internal)?);

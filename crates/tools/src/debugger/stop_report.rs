@@ -9,7 +9,7 @@ use idegate_system::text::shorten;
 use serde::Serialize;
 
 use super::program::is_newer;
-use super::wording::{is_in_workspace, module_name, output_tail, plain_name, short_path};
+use super::wording::{is_in_workspace, is_users_file, module_name, output_tail, plain_name, short_path};
 
 /// Searched for the user's own code.
 const FRAMES: usize = 100;
@@ -88,7 +88,7 @@ fn or_reason(text: Result<String>) -> String {
 }
 
 pub fn is_users(workspace: &Workspace, frame: &Frame) -> bool {
-    frame.file.as_ref().is_some_and(|file| is_in_workspace(workspace, file))
+    frame.file.as_ref().is_some_and(|file| is_users_file(workspace, file))
 }
 
 /// Where the user asked to be, if there is source to show. Else their own innermost frame.

@@ -1,5 +1,6 @@
 //! How paths, frames, values and output read.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use idegate_model::Workspace;
@@ -8,6 +9,20 @@ use idegate_model::debugger::{Frame, Output, Variable};
 /// Template arguments that nobody wrote, those that come last in a list first.
 const DEFAULT_ARGUMENTS: &[&str] =
     &["allocator", "char_traits", "default_delete", "equal_to", "hash", "less"];
+
+/// Folders inside a workspace that hold other people's code.
+const LIBRARY_FOLDERS: &[&str] = &[
+    ".cargo", ".gradle", ".m2", ".rustup", "_deps", "dist-packages", "node_modules", "site-packages",
+    "vcpkg_installed", "vendor",
+];
+
+/// Paths that Rust's prelude and habits leave out.
+const RUST_PATHS: &[&str] = &[
+    ", alloc::alloc::Global", ", std::hash::random::RandomState", ", std::collections::hash::map::RandomState",
+    "alloc::boxed::", "alloc::collections::btree::map::", "alloc::collections::btree::set::",
+    "alloc::collections::vec_deque::", "alloc::rc::", "alloc::string::", "alloc::sync::", "alloc::vec::",
+    "core::cell::", "core::option::", "core::result::", "std::collections::hash::map::", "std::collections::hash::set::",
+];
 
 /// From the workspace's root, where that is unambiguous.
 pub fn short_path(workspace: &Workspace, file: &Path) -> String {
@@ -22,14 +37,34 @@ pub fn is_in_workspace(workspace: &Workspace, file: &Path) -> bool {
     workspace.roots.iter().any(|root| file.starts_with(root))
 }
 
+/// In the workspace, and not among the dependencies that were fetched into it.
+pub fn is_users_file(workspace: &Workspace, file: &Path) -> bool {
+    let mut inner = workspace.roots.iter().filter_map(|root| file.strip_prefix(root).ok());
+    inner.any(|path| {
+        let folders: Vec<_> = path.parent().into_iter().flatten().map(|name| name.to_string_lossy()).collect();
+        // Python's own library, as in a conda environment, and Go's module cache.
+        let is_installed = |pair: &[Cow<'_, str>]| {
+            pair[0] == "lib" && pair[1].starts_with("python3.") || pair[0] == "pkg" && pair[1] == "mod"
+        };
+        !folders.iter().any(|name| LIBRARY_FOLDERS.contains(&&**name)) && !folders.windows(2).any(is_installed)
+    })
+}
+
 pub fn module_name(frame: &Frame) -> Option<String> {
     Some(frame.module.as_ref()?.file_name()?.to_string_lossy().into_owned())
 }
 
-/// A C++ type or function as people write it.
+/// A C++ or Rust type or function as people write it.
 pub fn plain_name(name: &str) -> String {
     let mut name = name.replace("std::__cxx11::", "std::").replace("std::__1::", "std::");
     name = name.replace("[abi:cxx11]", "");
+    name = RUST_PATHS.iter().fold(name, |name, path| name.replace(path, ""));
+    if let Some((plain, hash)) = name.rsplit_once("::h")
+        && hash.len() == 16
+        && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+    {
+        name.truncate(plain.len());
+    }
     for argument in DEFAULT_ARGUMENTS {
         let opening = format!(", std::{argument}<");
         let mut from = 0;
@@ -109,6 +144,9 @@ mod tests {
         let chosen = "std::set<int, std::less<void>, std::allocator<int> >";
         assert_eq!(plain_name(chosen), "std::set<int, std::less<void>>");
         assert_eq!(plain_name("label[abi:cxx11](int)"), "label(int)");
+        let strings = "alloc::vec::Vec<alloc::string::String, alloc::alloc::Global>";
+        assert_eq!(plain_name(strings), "Vec<String>");
+        assert_eq!(plain_name("app::main::h0123456789abcdef"), "app::main");
         assert_eq!(plain_name("Box::operator>"), "Box::operator>");
         assert_eq!(plain_name("f<int, std::less<int"), "f<int, std::less<int");
     }
