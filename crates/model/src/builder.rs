@@ -104,10 +104,15 @@ pub struct LogExcerpt {
 
 impl LogWindow {
     /// The lines that are in the window, and whether it was `max_chars` that ended them.
-    pub fn select<L: AsRef<str>>(self, mut all: impl DoubleEndedIterator<Item = L>) -> (Vec<String>, bool) {
+    pub fn select<L: AsRef<str>>(
+        self,
+        mut all: impl DoubleEndedIterator<Item = L>,
+    ) -> (Vec<String>, bool) {
         let (mut lines, mut room, mut is_cut) = (Vec::new(), self.max_chars, false);
         while lines.len() < self.max_lines && !is_cut {
-            let Some(line) = (if self.from_end { all.next_back() } else { all.next() }) else { break };
+            let Some(line) = (if self.from_end { all.next_back() } else { all.next() }) else {
+                break;
+            };
             let line = line.as_ref();
             let length = line.chars().count() + 1;
             is_cut = length > room;

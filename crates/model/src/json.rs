@@ -19,7 +19,10 @@ fn blank_extras(text: &str) -> Vec<u8> {
             _ => None,
         };
         if let Some(length) = comment {
-            bytes[at..at + length].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            bytes[at..at + length]
+                .iter_mut()
+                .filter(|byte| **byte != b'\n')
+                .for_each(|byte| *byte = b' ');
         }
         let byte = bytes[at];
         match (byte, comma) {

@@ -30,7 +30,11 @@ pub fn interpreter(root: &Path, folder: &Path, environment: &Environment) -> Res
     let active = |name| in_environment(Path::new(environment.get(name)?));
     let found = from_settings(root, environment)
         .or_else(|| ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().find_map(active))
-        .or_else(|| ["python3", "python"].into_iter().find_map(|name| executables::on_path(name, environment)));
+        .or_else(|| {
+            ["python3", "python"]
+                .into_iter()
+                .find_map(|name| executables::on_path(name, environment))
+        });
     found.ok_or_else(|| {
         Error::new(Code::ToolNotAvailable, "No Python was found.")
             .hint("Put python3 on PATH, or create a virtual environment in the project.")
@@ -40,7 +44,8 @@ pub fn interpreter(root: &Path, folder: &Path, environment: &Environment) -> Res
 /// An interpreter as people name one: a command, its path, or its environment's folder.
 pub fn named(text: &str, root: &Path, environment: &Environment) -> Option<PathBuf> {
     let path = paths::normalize(&root.join(paths::from_text(text)));
-    let as_command = || executables::on_path(text, environment).filter(|_| !text.contains(['/', '\\']));
+    let as_command =
+        || executables::on_path(text, environment).filter(|_| !text.contains(['/', '\\']));
     if files::is_executable(&path) { Some(path) } else { in_environment(&path).or_else(as_command) }
 }
 

@@ -45,7 +45,12 @@ impl Log {
         let gap = (self.dropped_lines > 0).then_some(gap.as_str());
         let tail = self.tail.iter().flat_map(|block| block.lines());
         let (lines, is_cut) = window.select(self.head.lines().chain(gap).chain(tail));
-        LogExcerpt { lines, total_lines: self.total_lines, dropped_lines: self.dropped_lines, is_cut }
+        LogExcerpt {
+            lines,
+            total_lines: self.total_lines,
+            dropped_lines: self.dropped_lines,
+            is_cut,
+        }
     }
 }
 

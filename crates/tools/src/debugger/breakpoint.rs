@@ -14,7 +14,9 @@ pub async fn place_from_text(workspace: &Workspace, call: &Call, text: &str) -> 
     let text = text.trim();
     match text.rsplit_once(':').and_then(|(file, line)| Some((file, line.trim().parse().ok()?))) {
         Some((file, line)) => line_place(workspace, call, file, line).await,
-        None if text.is_empty() || Language::of(Path::new(text)).is_some() && workspace.file(text).is_ok() => {
+        None if text.is_empty()
+            || Language::of(Path::new(text)).is_some() && workspace.file(text).is_ok() =>
+        {
             Err(Error::invalid_arguments(format!("The breakpoint `{text}` has no line."))
                 .hint("Write `file:line`, or a function's name."))
         }

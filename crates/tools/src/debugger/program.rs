@@ -43,7 +43,13 @@ impl Search<'_> {
     pub async fn find(&self, name: Option<&str>) -> Result<Found> {
         let Self { workspace, call, .. } = *self;
         if let Some(module) = name.and_then(|name| name.trim().strip_prefix("-m ")) {
-            return scripts::python_module(workspace, call, module.trim(), self.directory, self.python);
+            return scripts::python_module(
+                workspace,
+                call,
+                module.trim(),
+                self.directory,
+                self.python,
+            );
         }
         let path = name.map(|name| workspace.path(name)).transpose()?;
         if let Some(path) = path.as_ref().filter(|path| path.is_file()) {
@@ -55,7 +61,9 @@ impl Search<'_> {
         let mut names: Vec<String> = runnable.map(|project| project.name.clone()).collect();
         let is_meant = |project: &&Project| match name {
             None => project.is_runnable,
-            Some(name) => is_named(project, name) || project.output.as_deref().map(paths::resolve) == path,
+            Some(name) => {
+                is_named(project, name) || project.output.as_deref().map(paths::resolve) == path
+            }
         };
         let meant: Vec<&Project> = projects.iter().filter(is_meant).collect();
         if let ([project], true) = (meant.as_slice(), meant.iter().all(|own| own.is_runnable)) {
@@ -81,14 +89,18 @@ impl Search<'_> {
             ([], Some(name), _) => {
                 let message = match path.as_ref().is_some_and(|path| path.is_dir()) {
                     true => format!("`{name}` is a folder with no Go package or __main__.py."),
-                    false => format!("`{name}` is no file, project, main class or launch configuration."),
+                    false => {
+                        format!("`{name}` is no file, project, main class or launch configuration.")
+                    }
                 };
                 Error::new(Code::FileNotFound, message).file(path.unwrap_or_default())
             }
             ([], None, [script]) => return self.file(script).await,
             ([], None, []) => Error::invalid_arguments("No project here can be run."),
             ([], None, _) => Error::invalid_arguments("Several programs could be run."),
-            (several, ..) => Error::invalid_arguments(format!("{} projects could be run.", several.len())),
+            (several, ..) => {
+                Error::invalid_arguments(format!("{} projects could be run.", several.len()))
+            }
         };
         names.splice(0..0, self.other_names.iter().cloned());
         let hint = [Some(choices(&names, name)), gaps.note()].into_iter().flatten();
@@ -150,7 +162,8 @@ fn choices(names: &[String], given: Option<&str>) -> String {
         return format!("Pass startProgram={name}, or a program's path.");
     }
     if names.is_empty() {
-        return "Pass an executable, a script, a Go package or a main class as startProgram.".into();
+        return "Pass an executable, a script, a Go package or a main class as startProgram."
+            .into();
     }
     let more = if names.len() > MOST_NAMED { ", …" } else { "" };
     let names = names[..names.len().min(MOST_NAMED)].join(", ");

@@ -38,7 +38,12 @@ pub struct Plan {
 
 impl Request {
     /// `other_names` are offered where the program's is wrong.
-    pub async fn plan(&self, workspace: &Workspace, call: &Call, other_names: &[String]) -> Result<Plan> {
+    pub async fn plan(
+        &self,
+        workspace: &Workspace,
+        call: &Call,
+        other_names: &[String],
+    ) -> Result<Plan> {
         self.check()?;
         let directory = workspace.path(match &self.directory {
             Some(directory) => directory,
@@ -49,7 +54,11 @@ impl Request {
         let search = Search { workspace, call, directory: &directory, python, other_names };
         if let (Some(pid), None) = (self.attach_pid, &self.program) {
             let source_folders = java::source_folders(workspace, call).await;
-            return Ok(Plan { target: Target::Attach { pid, program: None }, source_folders, warnings });
+            return Ok(Plan {
+                target: Target::Attach { pid, program: None },
+                source_folders,
+                warnings,
+            });
         }
         let core = self.core_file.as_ref().map(|file| workspace.file(file)).transpose()?;
         if self.attach_pid.is_none() && core.is_none() && !directory.is_dir() {
@@ -61,7 +70,10 @@ impl Request {
         let Found { program, runtime, source_folders, warnings: more } = found;
         warnings.extend(more);
         let target = match (self.attach_pid, core) {
-            (Some(pid), _) => Target::Attach { pid, program: (matches!(runtime, Runtime::Native)).then_some(program) },
+            (Some(pid), _) => Target::Attach {
+                pid,
+                program: (matches!(runtime, Runtime::Native)).then_some(program),
+            },
             (None, Some(file)) => Target::Core { file, program },
             (None, None) => Target::Launch(Launch {
                 program,
@@ -76,7 +88,8 @@ impl Request {
     }
 
     fn check(&self) -> Result<()> {
-        let has_launch_options = self.arguments.is_some() || !self.variables.is_empty() || !self.input.is_empty();
+        let has_launch_options =
+            self.arguments.is_some() || !self.variables.is_empty() || !self.input.is_empty();
         match (self.attach_pid, &self.core_file) {
             (Some(_), Some(_)) => Err(Error::invalid_arguments("attachPid and coreFile conflict.")
                 .hint("Pass one of them.")),

@@ -71,7 +71,8 @@ impl Tool for StartDebugging {
             return Err(debugger.state().busy(&target));
         }
         let request = self.request()?;
-        let Plan { target, source_folders, warnings: mut notes } = request.plan(workspace, call, &[]).await?;
+        let Plan { target, source_folders, warnings: mut notes } =
+            request.plan(workspace, call, &[]).await?;
         let mut breakpoints = Vec::new();
         for text in &self.breakpoints {
             let place = breakpoint::place_from_text(workspace, call, text).await?;
@@ -115,7 +116,9 @@ impl StartDebugging {
         Ok(Request {
             program: self.start_program.clone(),
             arguments: self.start_arguments.as_ref().map(Words::split).transpose()?,
-            variables: variables.map(|(name, value)| request::variable(name, value)).collect::<Result<_>>()?,
+            variables: variables
+                .map(|(name, value)| request::variable(name, value))
+                .collect::<Result<_>>()?,
             directory: self.working_directory.clone(),
             input: self.stdin.clone().unwrap_or_default(),
             engine: self.debug_engine.clone(),
@@ -147,7 +150,8 @@ async fn warnings(
     started: Started,
 ) -> Result<Vec<String>> {
     let Started { mut warnings, sources, .. } = started;
-    let is_from_source = matches!(target, Target::Launch(launch) if !matches!(launch.runtime, Runtime::Native));
+    let is_from_source =
+        matches!(target, Target::Launch(launch) if !matches!(launch.runtime, Runtime::Native));
     if let Some(program) = target.program().filter(|_| !is_from_source).cloned() {
         let workspace = workspace.clone();
         let check = move || program::staleness(&workspace, &program, &sources);

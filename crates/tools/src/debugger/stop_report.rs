@@ -9,7 +9,9 @@ use idegate_system::text::shorten;
 use serde::Serialize;
 
 use super::program::is_newer;
-use super::wording::{is_in_workspace, is_users_file, module_name, output_tail, plain_name, short_path};
+use super::wording::{
+    is_in_workspace, is_users_file, module_name, output_tail, plain_name, short_path,
+};
 
 /// Searched for the user's own code.
 const FRAMES: usize = 100;

@@ -12,16 +12,36 @@ const DEFAULT_ARGUMENTS: &[&str] =
 
 /// Folders inside a workspace that hold other people's code.
 const LIBRARY_FOLDERS: &[&str] = &[
-    ".cargo", ".gradle", ".m2", ".rustup", "_deps", "dist-packages", "node_modules", "site-packages",
-    "vcpkg_installed", "vendor",
+    ".cargo",
+    ".gradle",
+    ".m2",
+    ".rustup",
+    "_deps",
+    "dist-packages",
+    "node_modules",
+    "site-packages",
+    "vcpkg_installed",
+    "vendor",
 ];
 
 /// Paths that Rust's prelude and habits leave out.
 const RUST_PATHS: &[&str] = &[
-    ", alloc::alloc::Global", ", std::hash::random::RandomState", ", std::collections::hash::map::RandomState",
-    "alloc::boxed::", "alloc::collections::btree::map::", "alloc::collections::btree::set::",
-    "alloc::collections::vec_deque::", "alloc::rc::", "alloc::string::", "alloc::sync::", "alloc::vec::",
-    "core::cell::", "core::option::", "core::result::", "std::collections::hash::map::", "std::collections::hash::set::",
+    ", alloc::alloc::Global",
+    ", std::hash::random::RandomState",
+    ", std::collections::hash::map::RandomState",
+    "alloc::boxed::",
+    "alloc::collections::btree::map::",
+    "alloc::collections::btree::set::",
+    "alloc::collections::vec_deque::",
+    "alloc::rc::",
+    "alloc::string::",
+    "alloc::sync::",
+    "alloc::vec::",
+    "core::cell::",
+    "core::option::",
+    "core::result::",
+    "std::collections::hash::map::",
+    "std::collections::hash::set::",
 ];
 
 /// From the workspace's root, where that is unambiguous.
@@ -41,12 +61,15 @@ pub fn is_in_workspace(workspace: &Workspace, file: &Path) -> bool {
 pub fn is_users_file(workspace: &Workspace, file: &Path) -> bool {
     let mut inner = workspace.roots.iter().filter_map(|root| file.strip_prefix(root).ok());
     inner.any(|path| {
-        let folders: Vec<_> = path.parent().into_iter().flatten().map(|name| name.to_string_lossy()).collect();
+        let folders: Vec<_> =
+            path.parent().into_iter().flatten().map(|name| name.to_string_lossy()).collect();
         // Python's own library, as in a conda environment, and Go's module cache.
         let is_installed = |pair: &[Cow<'_, str>]| {
-            pair[0] == "lib" && pair[1].starts_with("python3.") || pair[0] == "pkg" && pair[1] == "mod"
+            pair[0] == "lib" && pair[1].starts_with("python3.")
+                || pair[0] == "pkg" && pair[1] == "mod"
         };
-        !folders.iter().any(|name| LIBRARY_FOLDERS.contains(&&**name)) && !folders.windows(2).any(is_installed)
+        !folders.iter().any(|name| LIBRARY_FOLDERS.contains(&&**name))
+            && !folders.windows(2).any(is_installed)
     })
 }
 
