@@ -1,6 +1,7 @@
-//! The debugger tools, against real gdb.
+//! The debugger tools: what `every` debugger must do, and the finer points against real gdb.
 
 mod breakpoints;
+mod every;
 mod faults;
 mod programs;
 mod sessions;
@@ -28,7 +29,7 @@ int main() {
 "#;
 
 /// One source file, compiled to `app` in a folder whose name needs quoting.
-struct Bench {
+pub struct Bench {
     client: Client,
     project: Project,
     source: &'static str,
