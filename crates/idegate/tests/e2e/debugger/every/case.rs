@@ -90,7 +90,8 @@ impl Case {
 
     /// The path of `launcher.c`'s program.
     pub fn launcher(&self) -> String {
-        let tools = self.sandbox.project("launcher", &[("main.c", include_str!("programs/launcher.c"))]);
+        let tools =
+            self.sandbox.project("launcher", &[("main.c", include_str!("programs/launcher.c"))]);
         run(&self.sandbox, &tools, &["gcc", "-o", "launcher", "main.c"]);
         tools.path("launcher")
     }
@@ -135,7 +136,11 @@ pub fn local(reply: &Value, name: &str) -> i64 {
 
 #[track_caller]
 pub fn assert_ended(reply: &Value, exit_code: i32) {
-    assert_eq!(json!([reply["state"], reply["exitCode"]]), json!(["stopped", exit_code]), "{reply}");
+    assert_eq!(
+        json!([reply["state"], reply["exitCode"]]),
+        json!(["stopped", exit_code]),
+        "{reply}"
+    );
 }
 
 #[track_caller]

@@ -80,7 +80,10 @@ fn values(case: &mut Case) {
     assert_eq!(children(&detail("numbers", 0)), ["11", "22", "33"]);
     let page = detail("many", 2500);
     let shown = children(&page);
-    assert!(shown.len() > 10 && shown.iter().zip(3500..).all(|(own, n)| *own == n.to_string()), "{page}");
+    assert!(
+        shown.len() > 10 && shown.iter().zip(3500..).all(|(own, n)| *own == n.to_string()),
+        "{page}"
+    );
     assert_contains(&page["hint"], &format!("start={}", 2500 + shown.len()));
     let last = detail("many", 4998);
     assert_eq!(children(&last), ["5998", "5999"]);

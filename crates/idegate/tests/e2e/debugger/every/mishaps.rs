@@ -49,7 +49,10 @@ pub fn crashes(mut case: Case) {
         let reason = if crash.name.starts_with("SIG") { "signal" } else { "exception" };
         assert_eq!(stop["reason"], reason, "{stop}");
         assert_contains(&stop["description"], crash.name);
-        assert_contains(&json!(format!("{}{}", stop["description"], stop["output"])), crash.message);
+        assert_contains(
+            &json!(format!("{}{}", stop["description"], stop["output"])),
+            crash.message,
+        );
         assert!(value_of(stop["locals"].as_str().unwrap(), "mode").contains(crash.mode), "{stop}");
         assert!(stop.to_string().chars().count() < 1800, "{stop}");
         assert_ended(&case.resume(), crash.exit_code);

@@ -34,7 +34,12 @@ pub struct Crash {
     pub exit_code: i32,
 }
 
-const fn crash(mode: &'static str, name: &'static str, message: &'static str, exit_code: i32) -> Crash {
+const fn crash(
+    mode: &'static str,
+    name: &'static str,
+    message: &'static str,
+    exit_code: i32,
+) -> Crash {
     Crash { mode, name, message, exit_code }
 }
 
