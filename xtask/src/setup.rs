@@ -28,6 +28,7 @@ pub fn for_tests(binary: &Path) -> Result<()> {
     debian_packages(DEBIAN_PACKAGES)?;
     languages(binary)?;
     java(binary)?;
+    run(&mut sandbox(binary).command(&["install", "python"]))?;
     mcp_clients()
 }
 

@@ -36,7 +36,7 @@ pub fn run() -> Result<()> {
     ]))
 }
 
-/// The package that is loaded into gdb.
+/// The Python that is loaded into debuggers and debugged programs.
 fn check_python() -> Result<()> {
     let programs = setup::python_checkers()?;
     let folder = Path::new("crates/dap");

@@ -78,7 +78,7 @@ pub static PYTHON: Language = Language {
     family: "python",
     scope_separator: ".",
     servers: &[],
-    adapters: &[],
+    adapters: &["debugpy"],
 };
 
 pub static GO: Language = Language {

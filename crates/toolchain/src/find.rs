@@ -99,6 +99,10 @@ impl Finder {
         let of_jar = |stem| on_jvm::versioned_jar(path, stem).map(|(_, version)| version);
         let known = match row.form {
             Form::Jar => return Ok(Ok(self.pinned_version(row, path))),
+            Form::PythonAdapter => match version::of_python_package(path, row.name) {
+                None => return Ok(Err("has no Python package beside it".into())),
+                found => found,
+            },
             Form::Jdtls => of_jar("plugins/org.eclipse.jdt.ls.core_"),
             Form::JvmScript(stem) if self.versions.is_kept() => of_jar(stem),
             Form::JvmScript(_) | Form::Executable => None,
@@ -184,6 +188,9 @@ impl Finder {
         let (path, arguments) = match row.form {
             Form::Jdtls if !may_be_launcher(own) => {
                 on_jvm::jdtls_command(&path, &self.jdks(call), arguments)?
+            }
+            Form::PythonAdapter => {
+                (paths::resolve(&path).with_file_name(format!("{}-adapter", row.name)), arguments)
             }
             _ => (path, arguments),
         };

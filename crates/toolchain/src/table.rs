@@ -28,6 +28,8 @@ pub enum Form {
     Jdtls,
     /// `NAME.jar`, which its user runs on a JVM.
     Jar,
+    /// A Python package, found by its script and run as `NAME-adapter` beside that.
+    PythonAdapter,
 }
 
 #[derive(Debug)]
@@ -122,6 +124,19 @@ pub static PROGRAMS: &[Row] = &[
         oldest_version: &[15],
         usual_places: HOMEBREW,
         bundle: "cpp",
+        system_packages: &[],
+    },
+    Row {
+        name: "debugpy",
+        role: Role::DebugAdapter,
+        form: Form::PythonAdapter,
+        arguments: &[],
+        version_arguments: &[],
+        version_label: "",
+        // We use the insides of its tracer, so this is the oldest that we have tried.
+        oldest_version: &[1, 8, 22],
+        usual_places: &[],
+        bundle: "python",
         system_packages: &[],
     },
     Row {
@@ -266,6 +281,12 @@ pub static BUNDLES: &[Bundle] = &[
             "meson=1.12.*",
             "ninja=1.13.*",
         ],
+    },
+    Bundle {
+        name: "python",
+        families: &["python"],
+        registry: Registry::CondaForge,
+        packages: &["debugpy=1.8.22", "python=3.13.*"],
     },
     Bundle {
         name: "java",

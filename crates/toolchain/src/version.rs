@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use idegate_system::files::{self, Stamp};
+use idegate_system::paths;
 use parking_lot::Mutex;
 
 /// The version in what a program printed: the first dotted number after `label`, outside the
@@ -18,6 +19,16 @@ pub(crate) fn parse(output: &str, label: &str) -> Option<String> {
         let rest: String = line.split_once(label)?.1.chars().filter(outside).collect();
         let words = rest.split(|character: char| !character.is_ascii_digit() && character != '.');
         words.map(|word| word.trim_matches('.')).find(|word| word.contains('.')).map(String::from)
+    })
+}
+
+/// Of the package whose script is in `PREFIX/bin`. Asking it would take a second.
+pub(crate) fn of_python_package(script: &Path, name: &str) -> Option<String> {
+    let list = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
+    let pythons = list(paths::resolve(script).with_file_name("../lib"));
+    pythons.flat_map(|python| list(python.path().join("site-packages"))).find_map(|entry| {
+        let file = entry.file_name().into_string().ok()?;
+        Some(file.strip_prefix(name)?.strip_prefix('-')?.strip_suffix(".dist-info")?.to_owned())
     })
 }
 

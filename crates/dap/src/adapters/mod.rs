@@ -1,6 +1,7 @@
 //! The table of debug adapters: all that differs between them.
 
 mod choice;
+mod debugpy;
 mod gdb;
 mod kind;
 
@@ -16,7 +17,7 @@ pub use self::choice::Choice;
 use self::kind::Kind;
 
 /// Where several suit a program, the first is the default.
-static ADAPTERS: &[&Adapter] = &[&gdb::GDB];
+static ADAPTERS: &[&Adapter] = &[&gdb::GDB, &debugpy::DEBUGPY];
 
 pub struct Adapter {
     pub name: &'static str,

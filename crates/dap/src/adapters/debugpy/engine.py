@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any, Callable
 
 import pydevd
+import pydevd_tracing
 from _pydevd_bundle import pydevd_comm_constants as commands
 from _pydevd_bundle import pydevd_thread_lifecycle as lifecycle
 from _pydevd_bundle.pydevd_additional_thread_info import set_additional_thread_info
@@ -78,6 +79,7 @@ class Engine(pydevd.PyDB):  # type: ignore[misc]
     def let_go(self) -> None:
         """For a forked child, which has nobody to report to."""
         self.pydb_disposed = True
+        pydevd_tracing.restore_sys_set_trace_func()
         sys.settrace(None)
         threading.settrace(None)  # type: ignore[arg-type]
 

@@ -11,12 +11,13 @@ use idegate_system::{paths, process};
 use serde_json::json;
 use tokio::process::Command;
 
-use super::{Adapter, Opening, Run};
+use super::{Adapter, Kind, Opening, Run};
 
 pub static DEBUGPY: Adapter = Adapter {
     name: "debugpy",
     engines: &["python"],
     subjects: "Python scripts and modules",
+    kinds: &[Kind::Python],
     prepare,
     hit_condition: |count| count.to_string(),
     ..Adapter::PLAIN

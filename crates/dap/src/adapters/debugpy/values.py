@@ -49,14 +49,14 @@ def _preview(value: Any, room: int, depth: int) -> str:  # noqa: ANN401
             text = f"{text}, {part}" if text else part
         return text
 
-    kind = type(value)
+    kind: Any = type(value)
     try:
         if issubclass(kind, MAPPINGS) and value:
             return "{" + joined(f"{inner(key)}: {inner(own)}" for key, own in value.items()) + "}"
         if issubclass(kind, SEQUENCES) and value and not hasattr(kind, "_fields"):
-            opening, closing = next(BRACKETS[own] for own in BRACKETS if issubclass(kind, own))[:2]
+            ends = next(BRACKETS[own] for own in BRACKETS if issubclass(kind, own))
             comma = "," if kind is tuple and len(value) == 1 else ""
-            return opening + joined(map(inner, value)) + comma + closing
+            return ends[0] + joined(map(inner, value)) + comma + ends[1]
         if kind in (str, bytes, bytearray) and len(value) > room:
             return f"{value[:room]!r}… (size={len(value)})"
         if kind.__repr__ is object.__repr__:
@@ -141,6 +141,8 @@ def evaluate(text: str, frame: types.FrameType) -> object:
         return eval(compile(result or "None", "<expression>", "eval", dont_inherit=True), names)
     finally:
         if names is not frame.f_globals:
+            # Renews the copy that the tracer will write back, in case a closure changed a local.
+            _ = frame.f_locals
             missing = object()
             for name, value in names.items():
                 if before.get(name, missing) is not value:
