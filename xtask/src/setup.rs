@@ -16,6 +16,7 @@ const DEBIAN_PACKAGES: &[(&str, &str)] = &[
     ("g++", "/usr/bin/g++"),
     ("make", "/usr/bin/make"),
     ("git", "/usr/bin/git"),
+    ("python3", "/usr/bin/python3"),
     ("curl", "/usr/bin/curl"),
     ("procps", "/bin/kill"),
     ("iproute2", "/bin/ip"),

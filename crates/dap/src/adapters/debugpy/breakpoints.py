@@ -39,7 +39,7 @@ class Hit:
 class Point:
     def __init__(self, spec: Message) -> None:
         self.spec, self.id, self.hits = spec, next(_ids), 0
-        self.is_verified = True
+        self.is_verified = "line" in spec
         self.condition: CodeType | None = None
         self.problem: str | None = None
         try:
@@ -108,8 +108,8 @@ class Breakpoints:
             *owners, name = point.spec["name"].split(".")
             if not point.problem:
                 places.setdefault(name, []).append(point)
-            point.is_verified = point.hits > 0 or defined.issuperset([*owners, name])
-            problem = "The script itself has no such function. It stops if one is called."
+            point.is_verified |= defined.issuperset([*owners, name])
+            problem = "It is not in the script itself, and is bound when it is first called."
             is_verified = point.is_verified and not point.problem
             answers.append(
                 {"id": point.id, "verified": is_verified, "message": point.problem or problem}

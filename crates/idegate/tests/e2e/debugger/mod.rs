@@ -4,6 +4,7 @@ mod breakpoints;
 mod every;
 mod faults;
 mod programs;
+mod python;
 mod sessions;
 mod stepping;
 mod values;

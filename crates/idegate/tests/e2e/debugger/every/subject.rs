@@ -89,7 +89,7 @@ pub const PYTHON: Subject = Subject {
     start_program: "main.py",
     engine: None,
     debugger: "debugpy",
-    adapter: "adapter",
+    adapter: "idegate_debugpy",
     length: "len(numbers)",
     crashes: &[crash("throw", "JSONDecodeError", "Expecting value", 1)],
     starts: 10,
