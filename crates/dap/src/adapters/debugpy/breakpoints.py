@@ -85,10 +85,12 @@ class Breakpoints:
                 continue
             places.setdefault(line, []).append(point)
             answers.append({"id": point.id, "verified": True, "line": line})
+        prefix = f"{os.path.realpath(file)}:"
+        self._places = {key: own for key, own in self._places.items() if not key.startswith(prefix)}
         api = PyDevdAPI()
         api.remove_all_breakpoints(self._tracer, file)
         for line, points in places.items():
-            key = f"{file}:{line}"
+            key = f"{prefix}{line}"
             self._places[key] = points
             options = {"func_name": "None", "suspend_policy": "NONE", "is_logpoint": False}
             unused = {"expression": None, "hit_condition": None}
@@ -118,6 +120,9 @@ class Breakpoints:
         traps = [FunctionBreakpoint(0, name, name, None) for name in places]
         PyDevdAPI().set_function_breakpoints(self._tracer, traps)
         return answers
+
+    def judge_line(self, frame: FrameType) -> Hit | None:
+        return self.judge(f"{os.path.realpath(frame.f_code.co_filename)}:{frame.f_lineno}", frame)
 
     def judge(self, place: str, frame: FrameType) -> Hit | None:
         """Counts and logs, and says whether to stop."""

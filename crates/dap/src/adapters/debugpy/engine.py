@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import threading
@@ -16,7 +17,7 @@ import pydevd_tracing
 from _pydevd_bundle import pydevd_comm_constants as commands
 from _pydevd_bundle import pydevd_thread_lifecycle as lifecycle
 from _pydevd_bundle.pydevd_additional_thread_info import set_additional_thread_info
-from _pydevd_bundle.pydevd_constants import NULL, STATE_RUN
+from _pydevd_bundle.pydevd_constants import NULL, PYDEVD_USE_SYS_MONITORING, STATE_RUN
 from _pydevd_bundle.pydevd_utils import get_non_pydevd_threads
 
 from .breakpoints import Breakpoints, Hit, flush_output
@@ -47,6 +48,7 @@ class Held:
     """A thread that waits in the tracer, and does jobs meanwhile."""
 
     def __init__(self, stack: Stack, cause: Message | None, returned: object = None) -> None:
+        self.thread = threading.current_thread()
         self.stack = stack
         # The body of its `stopped` event, unless it only stopped because another did.
         self.cause = cause
@@ -60,12 +62,17 @@ class Engine(pydevd.PyDB):  # type: ignore[misc]
     def __init__(self, wire: Wire) -> None:
         super().__init__()
         self.writer = NULL
+        # That would wait a second for our threads to end.
+        atexit.unregister(pydevd.stoptrace)
+        atexit.register(self.let_go)
         self.table = Breakpoints(self, wire)
         self.held: dict[int, Held] = {}
         self._wire = wire
         self._guard = threading.RLock()
         self._hits: dict[int, Hit] = {}
+        # Threads that are in our code, and those that were told to stop while being judged.
         self._inside: set[int] = set()
+        self._judged: set[int] = set()
         self._numbers: dict[threading.Thread, int] = {}
         self._is_pausing = False
         self._stopped: threading.Thread | None = None
@@ -77,15 +84,19 @@ class Engine(pydevd.PyDB):  # type: ignore[misc]
         self.enable_tracing()
 
     def let_go(self) -> None:
-        """For a forked child, which has nobody to report to."""
+        """At the end, and in a forked child, which has nobody to report to."""
         self.pydb_disposed = True
         pydevd_tracing.restore_sys_set_trace_func()
         sys.settrace(None)
         threading.settrace(None)  # type: ignore[arg-type]
+        if PYDEVD_USE_SYS_MONITORING:
+            pydevd.pydevd_sys_monitoring.stop_monitoring(all_threads=True)
 
     def threads(self) -> dict[int, threading.Thread]:
         with self._guard:
-            alive = [thread for thread in get_non_pydevd_threads() if thread.is_alive()]
+            alive = [thread for thread in get_non_pydevd_threads() if thread.ident]
+            # One that is held on its way out is no longer listed.
+            alive += [own.thread for own in self.held.values() if own.thread not in alive]
             last = max(self._numbers.values(), default=0)
             new = [thread for thread in alive if thread not in self._numbers]
             self._numbers.update({thread: last + 1 + at for at, thread in enumerate(new)})
@@ -138,7 +149,7 @@ class Engine(pydevd.PyDB):  # type: ignore[misc]
         if stack and not self.pydb_disposed:
             self._inside.add(threading.get_ident())
             cause = {"reason": "exception", "description": reason_of(error)}
-            self._hold(threading.current_thread(), Held(stack, cause))
+            self._hold(Held(stack, cause))
             self._inside.discard(threading.get_ident())
 
     # The tracer calls the next three.
@@ -146,13 +157,15 @@ class Engine(pydevd.PyDB):  # type: ignore[misc]
     def dont_trace_external_files(self, path: str) -> bool:
         return path.startswith(FOLDER)
 
-    def handle_breakpoint_condition(self, _info: object, point: Any, frame: FrameType) -> bool:  # noqa: ANN401
+    def handle_breakpoint_condition(self, info: Any, point: Any, frame: FrameType) -> bool:  # noqa: ANN401
         ident = threading.get_ident()
         if self.pydb_disposed or ident in self._inside:
             return False
         hit = self.table.judge(point.condition, frame)
         if hit:
             self._hits[ident] = hit.after(self._hits.get(ident))
+        elif info.pydev_state != STATE_RUN:
+            self._judged.add(ident)
         return hit is not None
 
     def do_wait_suspend(
@@ -170,8 +183,12 @@ class Engine(pydevd.PyDB):  # type: ignore[misc]
                 _set_step(thread, commands.CMD_STEP_OVER)
             else:
                 cause = self._cause(thread, self._hits.pop(ident, None))
+                # The tracer overlooks a breakpoint in a thread that it has been told to stop.
+                if not cause and event == "line" and ident not in self._judged:
+                    cause = self._cause(thread, self.table.judge_line(frame))
+                self._judged.discard(ident)
                 returned = value if event == "return" else None
-                self._hold(thread, Held(_stack_from(frame), cause, returned))
+                self._hold(Held(_stack_from(frame), cause, returned))
             # For a thread that is free to run, this only prepares its step.
             self._do_wait_suspend(thread, frame, event, value, "trace", [], None)
         finally:
@@ -185,7 +202,8 @@ class Engine(pydevd.PyDB):  # type: ignore[misc]
             return {"reason": "breakpoint", "description": "The program called breakpoint()"}
         return None if reason == commands.CMD_THREAD_SUSPEND else {"reason": "step"}
 
-    def _hold(self, thread: threading.Thread, held: Held) -> None:
+    def _hold(self, held: Held) -> None:
+        thread = held.thread
         flush_output()
         with self._guard:
             if not (held.cause or self._stopped or self._is_pausing):

@@ -46,8 +46,9 @@ class Server:
         self._frames: dict[int, FrameType] = {}
         self._members: dict[int, Callable[[], values.Members]] = {}
         self._handles = itertools.count(1)
-        # The threads that are at work, by request.
-        self._workers: dict[int, int] = {}
+        # The requests that are still wanted, each with its thread once that has begun.
+        self._workers: dict[int, int | None] = {}
+        self._cancelling = threading.Lock()
         os.register_at_fork(after_in_child=self._leave_child)
         # The thread that makes it so is ours.
         warnings.filterwarnings("ignore", r".* is multi-threaded, use of fork", DeprecationWarning)
@@ -105,9 +106,10 @@ class Server:
             self._wire.answer(request, {})
             return engine.resume(command)
         elif command == "cancel":
-            if worker := self._workers.pop(arguments["requestId"], None):
-                interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-                interrupt(ctypes.c_ulong(worker), ctypes.py_object(Cancelled))
+            with self._cancelling:
+                if worker := self._workers.pop(arguments["requestId"], None):
+                    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+                    interrupt(ctypes.c_ulong(worker), ctypes.py_object(Cancelled))
         else:
             raise NotImplementedError(command)
         return self._wire.answer(request, body)
@@ -143,17 +145,22 @@ class Server:
         def job() -> None:
             try:
                 try:
-                    self._workers[request["seq"]] = threading.get_ident()
+                    with self._cancelling:
+                        if request["seq"] not in self._workers:
+                            raise Cancelled
+                        self._workers[request["seq"]] = threading.get_ident()
                     body = work(request["arguments"])
                 finally:
-                    self._workers.pop(request["seq"], None)
                     if held:
                         held.is_busy = False
+                    with self._cancelling:
+                        self._workers.pop(request["seq"], None)
                 flush_output()
                 self._wire.answer(request, body)
             except BaseException as error:
                 self._wire.refuse(request, values.reason_of(error))
 
+        self._workers[request["seq"]] = None
         if held:
             held.is_busy = True
             held.jobs.put(job)

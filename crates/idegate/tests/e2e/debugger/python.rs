@@ -77,12 +77,13 @@ fn values_are_read_and_assigned_on_the_system_s_python_and_on_a_new_one() {
         bench.evaluate("bump()");
         let leaving = bench.call("evaluate_expression", json!({"expression": "slotted.costly"}));
         assert_eq!(leaving.failure("evaluation_failed")["message"], "SystemExit: 9");
-        let endless = json!({"expression": "while True: pass"});
+        let endless = json!({"expression": "print('looping', flush=True)\nwhile True: pass"});
         let endless = bench.client.begin("evaluate_expression", endless);
+        bench.wait_for_output("looping");
         bench.client.notify("notifications/cancelled", json!({"requestId": endless}));
 
         let end = bench.resume();
-        assert_eq!((&end["exitCode"], &end["output"]), (&json!(3), &json!("5 2 4\n")), "{end}");
+        assert_eq!((&end["exitCode"], &end["output"]), (&json!(3), &json!("looping\n5 2 4\n")), "{end}");
         assert!(!bench.project.root.join("__pycache__").exists());
     }
 }
