@@ -83,7 +83,11 @@ fn values_are_read_and_assigned_on_the_system_s_python_and_on_a_new_one() {
         bench.client.notify("notifications/cancelled", json!({"requestId": endless}));
 
         let end = bench.resume();
-        assert_eq!((&end["exitCode"], &end["output"]), (&json!(3), &json!("looping\n5 2 4\n")), "{end}");
+        assert_eq!(
+            (&end["exitCode"], &end["output"]),
+            (&json!(3), &json!("looping\n5 2 4\n")),
+            "{end}"
+        );
         assert!(!bench.project.root.join("__pycache__").exists());
     }
 }
