@@ -125,6 +125,8 @@ pub fn two_workspaces(mut case: Case) {
 
 /// Sessions end in turn by `stop_debugging`, by running out, and by a restart.
 pub fn many_starts(mut case: Case) {
+    // The relay opens the workspace in the background, and a call waits for that.
+    case.ask("get_debugger_state");
     let host = case.host();
     let descriptors = || fs::read_dir(format!("/proc/{host}/fd")).unwrap().count();
     let mut after_first = None;
