@@ -30,6 +30,7 @@ pub fn for_tests(binary: &Path) -> Result<()> {
     languages(binary)?;
     java(binary)?;
     run(&mut sandbox(binary).command(&["install", "python"]))?;
+    go(binary)?;
     mcp_clients()
 }
 
@@ -45,6 +46,16 @@ pub fn java(binary: &Path) -> Result<()> {
     }
     java::download_libraries();
     Ok(())
+}
+
+/// delve, and a Go that it takes unless the machine has one. Sandboxes put that on their `PATH`.
+fn go(binary: &Path) -> Result<()> {
+    run(&mut sandbox(binary).command(&["install", "go"]))?;
+    let own = Command::new("go").args(["env", "GOVERSION"]).output();
+    if own.is_ok_and(|output| output.stdout.starts_with(b"go1.26")) {
+        return Ok(());
+    }
+    conda_environment("test-go", &["go-nocgo=1.26"])
 }
 
 pub fn rust_components() -> Result<()> {

@@ -11,11 +11,15 @@ use idegate_system::environment::Environment;
 use idegate_system::files;
 use idegate_system::process::{self, OwnedChild};
 use tempfile::TempDir;
+use tokio_util::either::Either;
 
 use crate::adapters::{Adapter, Opening, Run};
 use crate::output::ProgramOutput;
 use crate::record::Record;
 use crate::session::Session;
+
+/// As much as a pipe holds.
+const MEDIATED_BYTES: usize = 64 << 10;
 
 pub struct Launcher {
     pub programs: Arc<dyn Programs>,
@@ -54,6 +58,7 @@ impl Launcher {
             terminal: output.terminal.path(),
         };
         let opening = (adapter.prepare)(&run, &mut command)?;
+        let mediation = adapter.mediator.map(|prepare| prepare(&run, &mut command)).transpose()?;
         let mut child = OwnedChild::spawn(command).map_err(|error| {
             let message = format!("{} could not be started: {error}.", program.path.display());
             Error::new(Code::DebuggerFailed, message).state("design").hint("Run `idegate doctor`.")
@@ -61,6 +66,15 @@ impl Launcher {
         child.log_stderr(adapter.name);
         let (reader, writer) = (child.stdout.take().zip(child.stdin.take()))
             .ok_or_else(|| Error::internal("The adapter has no standard streams."))?;
+        let (reader, writer) = match mediation {
+            None => (Either::Left(reader), Either::Left(writer)),
+            Some(begin) => {
+                let (ours, theirs) = tokio::io::duplex(MEDIATED_BYTES);
+                begin(reader, theirs);
+                let (reader, writer) = tokio::io::split(ours);
+                (Either::Right(reader), Either::Right(writer))
+            }
+        };
         let record = Arc::clone(record);
         let session =
             Arc::new(Session::open(adapter, target, record, Arc::clone(&output), reader, writer));

@@ -90,7 +90,7 @@ pub static GO: Language = Language {
     family: "go",
     scope_separator: ".",
     servers: &[],
-    adapters: &[],
+    adapters: &["dlv"],
 };
 
 pub static CSHARP: Language = Language {
@@ -102,7 +102,7 @@ pub static CSHARP: Language = Language {
     family: "csharp",
     scope_separator: ".",
     servers: &[],
-    adapters: &[],
+    adapters: &["netcoredbg"],
 };
 
 /// Those that are indexed and navigated.

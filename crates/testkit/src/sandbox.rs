@@ -47,7 +47,15 @@ impl Sandbox {
         ];
         let variables = variables.map(|(name, value)| (name.to_owned(), value)).into();
         let binary = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("idegate");
-        Self { folder, home, binary, variables, _temporary: temporary }
+        let mut sandbox = Self { folder, home, binary, variables, _temporary: temporary };
+        // Installed only on a machine that has no Go of its own.
+        let go = super::tools().join("test-go/bin");
+        if go.is_dir() {
+            let inherited = std::env::var_os("PATH").unwrap_or_default();
+            let folders = [go].into_iter().chain(std::env::split_paths(&inherited));
+            sandbox.set("PATH", std::env::join_paths(folders).unwrap());
+        }
+        sandbox
     }
 
     /// A machine on which no server, debugger or build tool can be found.

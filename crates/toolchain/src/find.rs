@@ -105,7 +105,7 @@ impl Finder {
             },
             Form::Jdtls => of_jar("plugins/org.eclipse.jdt.ls.core_"),
             Form::JvmScript(stem) if self.versions.is_kept() => of_jar(stem),
-            Form::JvmScript(_) | Form::Executable => None,
+            Form::JvmScript(_) | Form::Executable | Form::Dialler => None,
         };
         let found = match known {
             None if row.form != Form::Jdtls => match self.ask(call, row, own, path, stamp).await? {
@@ -206,7 +206,7 @@ impl Finder {
         };
         let hint = match own.command {
             Some(_) => format!("Mend or remove its `command` at {}.", self.place_of(name)),
-            None => format!("Run `{}`.", row.install_command()),
+            None => row.remedy(),
         };
         Error::new(Code::ToolNotAvailable, message).hint(hint)
     }

@@ -21,6 +21,8 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Executable,
+    /// An executable that speaks on the socket which `--client-addr` names.
+    Dialler,
     /// The launcher of a build tool, with the start of the path of a jar that bears its version.
     /// The user's own comes before an installed one, since its folder holds their mirrors.
     JvmScript(&'static str),
@@ -45,7 +47,7 @@ pub struct Row {
     pub oldest_version: &'static [u32],
     /// Folders tried after `PATH`. A `*` at the end of a component takes any version, newest first.
     pub usual_places: &'static [&'static str],
-    /// The [`Bundle`] that holds it.
+    /// The [`Bundle`] that holds it, or its family if none does.
     pub bundle: &'static str,
     /// Its package's name, where a platform's package manager doesn't use `name`.
     pub system_packages: &'static [(&'static str, &'static str)],
@@ -265,7 +267,66 @@ pub static PROGRAMS: &[Row] = &[
         bundle: "vineflower",
         system_packages: &[],
     },
+    Row {
+        name: "dlv",
+        role: Role::DebugAdapter,
+        form: Form::Dialler,
+        arguments: &["dap"],
+        version_arguments: &["version"],
+        version_label: "Version:",
+        // The one that is tested. Much older ones can't redirect a program's standard streams.
+        oldest_version: &[1, 26],
+        usual_places: &["~/go/bin", HOMEBREW[0], HOMEBREW[1]],
+        bundle: "delve",
+        system_packages: &[
+            ("apt-get", "delve"),
+            ("brew", "delve"),
+            ("dnf", "delve"),
+            ("pacman", "delve"),
+            ("zypper", "delve"),
+            ("apk", "delve"),
+        ],
+    },
+    Row {
+        name: "go",
+        role: Role::BuildTool(&["go.mod"]),
+        form: Form::Executable,
+        arguments: &[],
+        version_arguments: &["version"],
+        version_label: "go version go",
+        // The oldest that delve takes.
+        oldest_version: &[1, 24],
+        usual_places: &["/usr/local/go/bin"],
+        bundle: "go",
+        system_packages: &[],
+    },
+    // Untested: written from its documentation.
+    Row {
+        name: "netcoredbg",
+        role: Role::DebugAdapter,
+        form: Form::Executable,
+        arguments: &["--interpreter=vscode"],
+        version_arguments: &["--version"],
+        version_label: "debugger",
+        oldest_version: &[3],
+        usual_places: &[
+            "/usr/local/netcoredbg",
+            "/opt/netcoredbg",
+            "~/.local/share/nvim/mason/bin",
+        ],
+        bundle: "csharp",
+        system_packages: &[],
+    },
 ];
+
+/// The programs that no bundle holds, and where their makers publish them.
+const UNBUNDLED: &[(&str, &str)] = &[
+    ("go", "https://go.dev/dl"),
+    ("netcoredbg", "https://github.com/Samsung/netcoredbg/releases"),
+];
+
+/// The programs that idegate has never been run with.
+const UNTESTED: &[&str] = &["netcoredbg"];
 
 pub static BUNDLES: &[Bundle] = &[
     Bundle {
@@ -301,6 +362,12 @@ pub static BUNDLES: &[Bundle] = &[
         registry: Registry::MavenCentral,
         packages: &["org.vineflower:vineflower:1.12.0"],
     },
+    Bundle {
+        name: "delve",
+        families: &["go"],
+        registry: Registry::CondaForge,
+        packages: &["delve=1.26.*"],
+    },
 ];
 
 impl Row {
@@ -327,6 +394,20 @@ impl Row {
 
     pub fn family(&self) -> &'static str {
         self.bundle().map_or(self.bundle, |bundle| bundle.families[0])
+    }
+
+    /// How to get it, as a sentence.
+    pub fn remedy(&self) -> String {
+        let name = self.name;
+        let how = match UNBUNDLED.iter().find(|(own, _)| *own == name) {
+            Some((_, address)) => format!("Get {name} from {address}, and put it on PATH."),
+            None => format!("Run `{}`.", self.install_command()),
+        };
+        if self.is_untested() { format!("{how} idegate is untested with it.") } else { how }
+    }
+
+    pub fn is_untested(&self) -> bool {
+        UNTESTED.contains(&self.name)
     }
 
     pub fn install_command(&self) -> String {
@@ -360,7 +441,8 @@ mod tests {
 
     #[test]
     fn the_tables_agree() {
-        assert!(PROGRAMS.iter().all(|row| row.bundle().is_some()));
+        let is_unbundled = |row: &Row| UNBUNDLED.iter().any(|(name, _)| *name == row.name);
+        assert!(PROGRAMS.iter().all(|row| row.bundle().is_some() != is_unbundled(row)));
         for language in Language::all() {
             let role = |name: &&str| Row::named(name).map(|row| row.role);
             assert!(language.servers.iter().all(|name| role(name) == Some(Role::LanguageServer)));

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use idegate_model::debugger::{Runtime, Target};
 
@@ -15,6 +15,7 @@ pub enum Kind {
     Dotnet,
 }
 
+const GO_SECTION: &[u8] = b".go.buildinfo";
 /// Far more than a header, or the names of all sections, takes.
 const MOST_BYTES: u64 = 64 << 10;
 
@@ -48,14 +49,13 @@ impl Kind {
 
     fn of_process(pid: u32) -> &'static [Self] {
         // Where the process can't be read, the default debugger says why.
-        let link = format!("/proc/{pid}/exe");
-        let Ok(executable) = std::fs::read_link(&link) else { return &[Self::Native] };
+        let Some(executable) = executable(pid) else { return &[Self::Native] };
         let name = executable.file_name().unwrap_or_default().to_string_lossy();
         match name.split(|c: char| !c.is_alphabetic()).next() {
             Some("python") => &[Self::Python, Self::Native],
             _ if name == "java" => &[Self::Java, Self::Native],
             _ if name == "dotnet" || is_dotnet_host(&executable) => &[Self::Dotnet, Self::Native],
-            _ if is_go(link.as_ref()) => &[Self::Go, Self::Native],
+            _ if is_go(&content_of(pid)) => &[Self::Go, Self::Native],
             _ => &[Self::Native],
         }
     }
@@ -74,6 +74,15 @@ impl Kind {
     }
 }
 
+pub fn executable(pid: u32) -> Option<PathBuf> {
+    std::fs::read_link(content_of(pid)).ok()
+}
+
+/// Can be read even if the executable has been replaced since.
+fn content_of(pid: u32) -> PathBuf {
+    format!("/proc/{pid}/exe").into()
+}
+
 /// `dotnet build` puts a small native launcher beside the assembly.
 fn is_dotnet_host(program: &Path) -> bool {
     ["dll", "runtimeconfig.json"].iter().all(|end| program.with_added_extension(end).is_file())
@@ -81,16 +90,28 @@ fn is_dotnet_host(program: &Path) -> bool {
 
 /// Go's linker adds a section that even stripping leaves.
 fn is_go(program: &Path) -> bool {
-    let is_go = |name: &[u8]| name == b".go.buildinfo";
-    section_names(program).is_some_and(|names| names.split(|&byte| byte == 0).any(is_go))
+    section(program, GO_SECTION).is_some()
+}
+
+/// The section lists the flags of the build.
+pub fn is_optimised_go(program: &Path) -> bool {
+    section(program, GO_SECTION).filter(|bytes| (bytes.len() as u64) < MOST_BYTES).is_some_and(
+        |bytes| {
+            let is_plain = |line: &str| line.starts_with("build\t-gcflags=") && line.contains("-N");
+            !String::from_utf8_lossy(&bytes).lines().any(is_plain)
+        },
+    )
 }
 
 /// Of a 64-bit, little-endian ELF file.
-fn section_names(program: &Path) -> Option<Vec<u8>> {
+fn section(program: &Path, name: &[u8]) -> Option<Vec<u8>> {
     let head = read(program, 0, 64).filter(|head| head.starts_with(b"\x7fELF\x02\x01"))?;
-    let offset = number(&head, 0x3a, 2)? * number(&head, 0x3e, 2)?;
-    let section = read(program, number(&head, 0x28, 8)?.checked_add(offset)?, 64)?;
-    read(program, number(&section, 0x18, 8)?, number(&section, 0x20, 8)?)
+    let table = read(program, number(&head, 0x28, 8)?, number(&head, 0x3c, 2)? * 64)?;
+    let content = |entry: &[u8]| read(program, number(entry, 0x18, 8)?, number(entry, 0x20, 8)?);
+    let names = content(table.chunks(64).nth(number(&head, 0x3e, 2)? as usize)?)?;
+    let name_of =
+        |entry: &[u8]| names.get(number(entry, 0, 4)? as usize..)?.split(|&byte| byte == 0).next();
+    content(table.chunks(64).find(|entry| name_of(entry) == Some(name))?)
 }
 
 /// The address in a PE file's 15th data directory, which only an assembly fills.

@@ -2,8 +2,10 @@
 
 mod choice;
 mod debugpy;
+mod delve;
 mod gdb;
 mod kind;
+mod netcoredbg;
 
 use std::path::Path;
 
@@ -11,13 +13,15 @@ use idegate_model::debugger::Target;
 use idegate_model::{Error, Result};
 use idegate_system::environment::Environment;
 use serde_json::Value;
-use tokio::process::Command;
+use tokio::io::DuplexStream;
+use tokio::process::{ChildStdout, Command};
 
 pub use self::choice::Choice;
 use self::kind::Kind;
 
 /// Where several suit a program, the first is the default.
-static ADAPTERS: &[&Adapter] = &[&gdb::GDB, &debugpy::DEBUGPY];
+static ADAPTERS: &[&Adapter] =
+    &[&gdb::GDB, &debugpy::DEBUGPY, &delve::DELVE, &netcoredbg::NETCOREDBG];
 
 pub struct Adapter {
     pub name: &'static str,
@@ -30,6 +34,8 @@ pub struct Adapter {
     pub kinds: &'static [Kind],
     /// Adds what depends on the run to the adapter's command.
     pub prepare: fn(&Run, &mut Command) -> Result<Opening>,
+    /// For an adapter that the session can't talk to over its standard streams.
+    pub mediator: Option<fn(&Run, &mut Command) -> Result<Mediation>>,
     /// Shows that what `prepare` added has taken effect.
     pub required_capability: Option<&'static str>,
     /// Whether it takes breakpoints before `launch`, rather than asking for them after it.
@@ -49,6 +55,9 @@ pub struct Adapter {
     /// Rewrites a whole response or event before it is read. Making it null drops it.
     pub tidy: fn(message: &mut Value),
 }
+
+/// Begins to speak for an adapter that has started, given what it prints and a line to the session.
+pub type Mediation = Box<dyn FnOnce(ChildStdout, DuplexStream)>;
 
 /// What an adapter is started for.
 pub struct Run<'a> {
@@ -76,6 +85,7 @@ impl Adapter {
         subjects: "",
         kinds: &[],
         prepare: |_, _| Err(Error::internal("The adapter's row has no `prepare`.")),
+        mediator: None,
         required_capability: None,
         configures_before_launch: false,
         program_output: &[],

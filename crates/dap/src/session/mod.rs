@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use idegate_model::debugger::{
-    DebuggerState, Ending, Halt, HaltKind, Mark, Motion, Started, Target,
+    DebuggerState, Ending, Halt, HaltKind, Launch, Mark, Motion, Runtime, Started, Target,
 };
 use idegate_model::{Call, Code, Error, Result};
 use serde::de::DeserializeOwned;
@@ -163,6 +163,9 @@ impl Session {
             let printed = self.listener.output.current().since(0, 500).text;
             error.message = format!("{} {}", error.message, printed.trim()).trim_end().to_owned();
             return error.hint(match self.target {
+                Target::Launch(Launch { runtime: Runtime::Go { .. }, .. }) => {
+                    "Mend that, and start again."
+                }
                 Target::Launch(_) => "Check that it is a program built for this machine.",
                 Target::Attach { .. } => {
                     "Check that the process exists, is yours, and that the system lets it be \

@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use idegate_model::call::UNBOUNDED;
+use idegate_model::programs::Programs;
 use idegate_model::settings::SettingsSource;
 use idegate_model::{Call, Code, Error, Result};
 use idegate_system::environment::Environment;
 use idegate_system::home::Home;
 use idegate_system::process;
+use idegate_toolchain::Finder;
 use idegate_toolchain::install::{Outcome, install};
-use idegate_toolchain::table::{BUNDLES, family_named};
+use idegate_toolchain::table::{BUNDLES, PROGRAMS, Role, family_named};
 
 use super::{complain, say};
 
@@ -62,7 +64,18 @@ impl Install {
                 say(&format!("  {} {}  {}", program.name, program.version, program.path.display()));
             }
         }
-        Ok(ExitCode::SUCCESS)
+        let unbundled = PROGRAMS.iter().filter(|row| row.bundle().is_none());
+        let mut code = ExitCode::SUCCESS;
+        for row in unbundled.filter(|row| families.contains(&row.family())) {
+            if let Err(error) = Finder::afresh(&home).find(&call, row.name).await {
+                complain(&format!("{} idegate can't install it. {}", error.message, row.remedy()));
+                // An executable can be debugged without the tool that built it.
+                if row.role == Role::DebugAdapter {
+                    code = ExitCode::FAILURE;
+                }
+            }
+        }
+        Ok(code)
     }
 }
 

@@ -8,7 +8,8 @@ use idegate_system::environment::Environment;
 use idegate_system::process::{self, OwnedChild};
 use idegate_system::{framing, text};
 use serde_json::{Value, json};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::net::UnixListener;
 use tokio::time::timeout;
 
 use crate::table::{Form, Role, Row};
@@ -52,10 +53,15 @@ pub async fn greet(
         command.arg("-configuration").arg(scratch.path().join("configuration"));
         command.arg("-data").arg(scratch.path().join("data"));
     }
+    let socket = (row.form == Form::Dialler).then(|| {
+        command.arg("--client-addr=unix:socket");
+        UnixListener::bind(scratch.path().join("socket"))
+    });
+    let socket = socket.transpose().map_err(|error| format!("has no socket to dial: {error}"))?;
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child =
         OwnedChild::spawn(command).map_err(|error| format!("does not start: {error}"))?;
-    let reply = timeout(PATIENCE, exchange(&mut child, &request)).await;
+    let reply = timeout(PATIENCE, converse(&mut child, socket, &request)).await;
     child.stdin = None;
     child.end().await;
     let problem = match reply {
@@ -78,9 +84,29 @@ pub async fn greet(
     Err(text::shorten(&first.map_or(problem.clone(), |line| format!("{problem}: {line}")), 400))
 }
 
-async fn exchange(child: &mut OwnedChild, request: &Value) -> Option<Value> {
-    child.stdin.as_mut()?.write_all(&framing::headed(request.to_string().as_bytes())).await.ok()?;
-    let mut output = BufReader::new(child.stdout.as_mut()?);
+async fn converse(
+    child: &mut OwnedChild,
+    socket: Option<UnixListener>,
+    request: &Value,
+) -> Option<Value> {
+    let Some(socket) = socket else {
+        return exchange(child.stdin.as_mut()?, child.stdout.as_mut()?, request).await;
+    };
+    let (mut stream, _) = tokio::select! {
+        dialled = socket.accept() => dialled.ok()?,
+        _ = child.wait() => return None,
+    };
+    let (output, input) = stream.split();
+    exchange(input, output, request).await
+}
+
+async fn exchange(
+    mut input: impl AsyncWrite + Unpin,
+    output: impl AsyncRead + Unpin,
+    request: &Value,
+) -> Option<Value> {
+    input.write_all(&framing::headed(request.to_string().as_bytes())).await.ok()?;
+    let mut output = BufReader::new(output);
     loop {
         let message = framing::read_headed(&mut output).await.ok()??;
         let message: Value = serde_json::from_slice(&message).unwrap_or_default();

@@ -148,6 +148,9 @@ impl Doctor<'_> {
             Err(error) => return Check::from_error(row.name, &error),
         };
         let check = match handshake::greet(&program, row, &self.call.environment).await {
+            Ok(detail) if row.is_untested() => {
+                Check::passed(row.name, format!("{detail}; idegate is untested with it"))
+            }
             Ok(detail) => Check::passed(row.name, detail),
             Err(problem) => Check::failed(row.name, problem, self.remedy(row, &program)),
         };
@@ -162,6 +165,9 @@ impl Doctor<'_> {
                 row.name,
                 self.home.config_file.display()
             );
+        }
+        if row.bundle().is_none() {
+            return row.remedy();
         }
         let again = if program.path.starts_with(&self.home.tools) { " --force" } else { "" };
         format!("Run `{}{again}`.", row.install_command())

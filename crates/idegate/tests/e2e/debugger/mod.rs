@@ -3,6 +3,7 @@
 mod breakpoints;
 mod every;
 mod faults;
+mod go;
 mod programs;
 mod python;
 mod sessions;

@@ -37,5 +37,5 @@ table! {
     java = JAVA: scenario breakpoints mistakes crashes streams running deadlock killed
         two_workspaces many_starts;
     go = GO: scenario breakpoints mistakes crashes streams running deadlock killed
-        data_breakpoint attach container two_workspaces many_starts;
+        no_data_breakpoint attach container two_workspaces many_starts;
 }

@@ -1,0 +1,295 @@
+//! Answers the session's requests by asking delve, and passes delve's events on.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use futures::StreamExt;
+use idegate_model::debugger::{Runtime, Target};
+use idegate_system::framing;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
+use tokio::net::UnixStream;
+use tokio::process::{ChildStdout, Command};
+use tokio::sync::mpsc;
+
+use super::socket::Socket;
+use crate::adapters::{Mediation, Run, kind};
+use crate::connection::{Connection, Failure};
+use crate::protocol::Event;
+
+pub type Answer = Result<Value, Failure>;
+
+/// What delve puts before a reason, and says no more than the request's name does.
+const PREAMBLES: &[&str] = &[
+    "Failed to launch: ",
+    "Failed to attach: ",
+    "Unable to evaluate expression: ",
+    "Unable to set variable: ",
+];
+const MOST_BUILD_LINES: usize = 20;
+
+pub struct Mediator {
+    delve: Arc<Connection>,
+    to_session: mpsc::UnboundedSender<Value>,
+    target: Target,
+    /// Outlasts the run's folder, since a program may start its own executable again.
+    build_folder: TempDir,
+    pub known: Arc<Mutex<Known>>,
+}
+
+#[derive(Default)]
+pub struct Known {
+    /// By reference, for the slices, arrays and maps of this stop.
+    pub lengths: HashMap<i64, u64>,
+    /// The latest, by the JSON text of their source.
+    pub breakpoints: HashMap<String, Vec<Value>>,
+    pub is_stepping_in: bool,
+    is_in_step: bool,
+    build_errors: Option<String>,
+}
+
+pub fn prepare(run: &Run, command: &mut Command) -> idegate_model::Result<Mediation> {
+    let socket = Socket::open(run.folder)?;
+    let mut argument = OsString::from("--client-addr=unix:");
+    argument.push(&socket.address);
+    command.arg(argument);
+    let scratch = run.folder.parent().unwrap_or(run.folder);
+    let build_folder = tempfile::Builder::new().prefix("build").tempdir_in(scratch)?;
+    let target = run.target.clone();
+    Ok(Box::new(move |printed, session| {
+        let work = async {
+            if let Ok(delve) = socket.accept().await {
+                mediate(delve, session, target, build_folder).await;
+            }
+        };
+        // The end of what delve prints is the only sign of one that died before it dialled.
+        tokio::spawn(async {
+            tokio::select! {
+                () = work => {}
+                () = log_lines(printed) => {}
+            }
+        });
+    }))
+}
+
+async fn log_lines(printed: ChildStdout) {
+    let mut lines = BufReader::new(printed).split(b'\n');
+    while let Ok(Some(line)) = lines.next_segment().await {
+        log::info!(target: "delve", "{}", String::from_utf8_lossy(&line));
+    }
+}
+
+async fn mediate(delve: UnixStream, session: DuplexStream, target: Target, build_folder: TempDir) {
+    let (to_session, mut outgoing) = mpsc::unbounded_channel();
+    let (heard, mut events) = mpsc::unbounded_channel();
+    let known = Arc::<Mutex<Known>>::default();
+    let own = Arc::clone(&known);
+    let (reader, writer) = delve.into_split();
+    let on_event = move |event| {
+        own.lock().note(&event);
+        let _ = heard.send(event);
+    };
+    let delve = Connection::open(reader, writer, |_| {}, on_event);
+    let mediator = Mediator { delve, to_session, target, build_folder, known };
+
+    let (reader, mut writer) = tokio::io::split(session);
+    let requests = futures::stream::unfold(BufReader::new(reader), async |mut reader| {
+        let bytes = framing::read_headed(&mut reader).await.ok()??;
+        Some((serde_json::from_slice::<Value>(&bytes).ok()?, reader))
+    });
+    // Side by side, so that a build or a call that takes long holds up no `disconnect`.
+    let answering = requests.for_each_concurrent(None, |request| mediator.respond(request));
+    let forwarding = async {
+        while let Some(event) = events.recv().await {
+            mediator.forward(event).await;
+        }
+    };
+    let writing = async {
+        while let Some(message) = outgoing.recv().await {
+            let _ = writer.write_all(&framing::headed(message.to_string().as_bytes())).await;
+        }
+    };
+    tokio::select! {
+        biased;
+        () = answering => {}
+        () = forwarding => {}
+        () = writing => {}
+    }
+}
+
+impl Drop for Mediator {
+    fn drop(&mut self) {
+        self.delve.close();
+    }
+}
+
+impl Known {
+    /// What must be known before the response that follows the event is read.
+    fn note(&mut self, event: &Event) {
+        match event {
+            Event::Stopped(_) => {
+                self.lengths.clear();
+                self.is_in_step = false;
+            }
+            Event::Output { output, .. } if output.starts_with("Step interrupted by") => {
+                self.is_in_step = true;
+            }
+            Event::Output { output, .. } if output.starts_with("Build Error: ") => {
+                self.build_errors = Some(output.clone());
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Mediator {
+    pub async fn ask(&self, command: &str, arguments: Value) -> Answer {
+        self.delve.request(command, arguments).response().await.map_err(|failure| match failure {
+            Failure::Refused(reason) => {
+                let bare = PREAMBLES.iter().find_map(|preamble| reason.strip_prefix(preamble));
+                Failure::Refused(bare.unwrap_or(&reason).to_owned())
+            }
+            Failure::Closed => Failure::Closed,
+        })
+    }
+
+    pub fn tell(&self, event: &str, body: Value) {
+        let _ = self.to_session.send(json!({"type": "event", "event": event, "body": body}));
+    }
+
+    async fn respond(&self, mut request: Value) {
+        let arguments = request["arguments"].take();
+        let command = request["command"].as_str().unwrap_or_default();
+        let mut response =
+            json!({"type": "response", "request_seq": request["seq"], "command": command});
+        match self.answer(command, arguments).await {
+            Ok(body) => (response["success"], response["body"]) = (true.into(), body),
+            Err(Failure::Refused(reason)) => response["message"] = reason.into(),
+            Err(Failure::Closed) => return,
+        }
+        let _ = self.to_session.send(response);
+    }
+
+    async fn answer(&self, command: &str, arguments: Value) -> Answer {
+        match command {
+            "initialize" => {
+                let mut can = self.ask(command, arguments).await?;
+                can["supportsHitConditionalBreakpoints"] = true.into();
+                can["supportsLoadedSourcesRequest"] = self.executable().is_some().into();
+                Ok(can)
+            }
+            "launch" => self.launch(arguments).await,
+            "attach" => {
+                if let Target::Attach { pid, .. } = self.target {
+                    let name = kind::executable(pid).map(|path| path.display().to_string());
+                    self.tell("process", json!({"name": name}));
+                }
+                self.ask(command, arguments).await
+            }
+            "loadedSources" => self.sources().await,
+            "setBreakpoints" | "setFunctionBreakpoints" => {
+                self.set_breakpoints(command, arguments).await
+            }
+            "next" | "stepIn" | "stepOut" if self.known.lock().is_in_step => Err(Failure::Refused(
+                "delve can't begin a step while one in another goroutine is unfinished. \
+                continue_execution finishes that one."
+                    .into(),
+            )),
+            "stepIn" => {
+                self.known.lock().is_stepping_in = true;
+                self.ask(command, arguments).await
+            }
+            "threads" => self.goroutines().await,
+            "variables" => self.variables(arguments).await,
+            "evaluate" => self.evaluate(arguments).await,
+            _ => self.ask(command, arguments).await,
+        }
+    }
+
+    async fn forward(&self, event: Event) {
+        match event {
+            Event::Initialized(_) => self.tell("initialized", json!({})),
+            Event::Stopped(stopped) if self.steps_past_signature(&stopped).await => {}
+            Event::Stopped(stopped) => self.tell("stopped", self.explain(stopped).await),
+            Event::Terminated(_) => {
+                self.tell("exited", self.exit().await);
+                self.tell("terminated", json!({}));
+            }
+            Event::Output { category, output } => {
+                let output = super::breakpoints::logged_text(&output).unwrap_or(output);
+                self.tell("output", json!({"category": category, "output": output}));
+            }
+            // A plugin has been loaded.
+            Event::Breakpoint { reason, breakpoint } => {
+                let source = json!({"path": breakpoint.source.and_then(|source| source.path)});
+                let breakpoint = json!({"id": breakpoint.id, "verified": breakpoint.verified,
+                    "line": breakpoint.line, "source": source});
+                self.tell("breakpoint", json!({"reason": reason, "breakpoint": breakpoint}));
+            }
+            _ => {}
+        }
+    }
+
+    /// The program, unless delve builds it or has only its process.
+    fn executable(&self) -> Option<&std::path::PathBuf> {
+        match &self.target {
+            Target::Launch(launch) if !matches!(launch.runtime, Runtime::Native) => None,
+            target => target.program(),
+        }
+    }
+
+    async fn launch(&self, mut arguments: Value) -> Answer {
+        if self.executable().is_some_and(|program| kind::is_optimised_go(program)) {
+            let output = "The program was built with optimisations, so lines may be skipped and \
+                variables missing. Build it with -gcflags='all=-N -l', or pass its package's folder.";
+            self.tell("output", json!({"category": "important", "output": output}));
+        }
+        let name = self.target.program().and_then(|program| program.file_stem());
+        let name = name.unwrap_or("program".as_ref());
+        arguments["output"] = self.build_folder.path().join(name).to_string_lossy().into();
+        let mut answer = self.ask("launch", arguments.clone()).await;
+        let mut errors = self.known.lock().build_errors.take();
+        // A file that needs others of its package is built with them.
+        if arguments["program"] != "."
+            && errors.as_ref().is_some_and(|all| all.contains(": undefined: "))
+        {
+            arguments["program"] = ".".into();
+            answer = self.ask("launch", arguments.clone()).await;
+            let again = self.known.lock().build_errors.take();
+            let is_no_package =
+                |text: &String| text.contains("go.mod") || text.contains("main redeclared");
+            errors =
+                again.and_then(|again| if is_no_package(&again) { errors } else { Some(again) });
+        }
+        match errors {
+            Some(errors) => {
+                let folder = arguments["dlvCwd"].as_str().unwrap_or(".");
+                Err(Failure::Refused(build_failure(&errors, folder)))
+            }
+            None => answer,
+        }
+    }
+
+    async fn sources(&self) -> Answer {
+        let listed = self.ask("evaluate", json!({"expression": "dlv sources"})).await?;
+        let paths = listed["result"].as_str().unwrap_or_default().lines();
+        Ok(json!({"sources": paths.map(|path| json!({"path": path})).collect::<Vec<_>>()}))
+    }
+}
+
+/// The compiler's own lines, without the command before them and the status after.
+fn build_failure(printed: &str, folder: &str) -> String {
+    let printed = printed.trim_end();
+    let printed = printed.rsplit_once(" (exit status").map_or(printed, |(before, _)| before);
+    let lines = printed.lines().skip(1).filter(|line| !line.starts_with('#'));
+    let placed = |line: &str| match line.strip_prefix("./") {
+        Some(rest) => format!("{folder}/{rest}"),
+        None if line.starts_with("../") => format!("{folder}/{line}"),
+        None => line.to_owned(),
+    };
+    let lines: Vec<String> = lines.take(MOST_BUILD_LINES).map(placed).collect();
+    format!("it does not build.\n{}", lines.join("\n"))
+}
