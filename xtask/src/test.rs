@@ -43,7 +43,9 @@ fn check_python() -> Result<()> {
     let check = |program: &str, arguments: &[&str]| {
         run_command(Command::new(programs.join(program)).args(arguments).current_dir(folder))
     };
-    check("ruff", &["format", "--check", "--no-cache"])?;
-    check("ruff", &["check", "--no-cache"])?;
+    let debugged = "../idegate/tests/e2e/debugger/every/programs/main.py";
+    check("ruff", &["format", "--check", "--no-cache", ".", debugged])?;
+    check("ruff", &["check", "--no-cache", ".", debugged])?;
+    check("mypy", &["--cache-dir=/dev/null", debugged])?;
     check("mypy", &["--cache-dir=/dev/null"])
 }

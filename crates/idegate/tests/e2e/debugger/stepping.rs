@@ -121,21 +121,3 @@ fn a_crash_is_named_and_shown_from_the_users_own_frame() {
     let killed = bench.start(json!({"startArguments": "k"}));
     assert_eq!((&killed["state"], &killed["exitCode"]), (&json!("stopped"), &json!(143)));
 }
-
-#[test]
-fn a_core_file_shows_its_crash() {
-    let mut bench = Bench::cpp(CRASHES);
-    // Where the system puts a core differs between machines, so gdb writes this one.
-    bench.start(json!({"startArguments": "s"}));
-    let gdb = std::fs::read_link(format!("/proc/{}/exe", bench.adapters()[0])).unwrap();
-    let mut dump = bench.sandbox.program(gdb);
-    dump.current_dir(&bench.project.root).env("SHELL", "/bin/sh");
-    dump.args(["-nx", "-batch", "-ex", "run s", "-ex", "generate-core-file dump", "app"]);
-    Finished::of(&mut dump).succeeded();
-
-    let opened = bench.start(json!({"coreFile": "dump"}));
-    assert_contains(&opened["stop"]["description"], "SIGSEGV");
-    assert_locals(&opened, &["nowhere = 0x0", "few = size=1 {1}"]);
-    bench.call("step_over", json!({})).failure("unsupported");
-    assert_eq!(bench.ask("stop_debugging")["state"], "stopped");
-}

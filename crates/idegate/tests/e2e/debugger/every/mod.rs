@@ -26,8 +26,9 @@ macro_rules! table {
 }
 
 table! {
-    cpp_gdb = CPP_GDB: scenario breakpoints mistakes crashes streams running deadlock killed
-        data_breakpoint core_file attach container two_workspaces many_starts;
+    // The files beside this folder hold gdb to the other themes, in more detail.
+    cpp_gdb = CPP_GDB: scenario mistakes killed data_breakpoint core_file container two_workspaces
+        many_starts;
     cpp_lldb = CPP_LLDB: scenario breakpoints mistakes crashes streams running deadlock killed
         data_breakpoint core_file attach container two_workspaces many_starts;
     rust_gdb = RUST_GDB: scenario breakpoints mistakes crashes deadlock data_breakpoint core_file;

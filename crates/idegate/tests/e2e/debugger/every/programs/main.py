@@ -14,7 +14,7 @@ class Point:
 
 def times(a: int, b: int) -> int:
     product = a * b  # @multiply
-    return product  # @give
+    return int(product)  # @give
 
 
 def factorial() -> int:
