@@ -3,11 +3,14 @@
 mod clangd;
 mod corpus;
 mod coverage;
+mod dap;
+mod debugger;
 mod gateway;
 mod java;
 mod lsp;
 mod navigation;
 mod peers;
+mod pipe;
 mod processes;
 mod remembered;
 mod report;
@@ -46,6 +49,8 @@ enum Suite {
     Coverage,
     /// Types and their source on a Spring Boot classpath, beside bare jdtls and Maven; 1,000 jars
     Java,
+    /// Spawn to a local's value, and a step, in C++ and Python, beside mcp-debugger and the adapters
+    Debugger,
 }
 
 #[derive(clap::Args)]
@@ -55,7 +60,7 @@ pub struct Bench {
     /// Measure this executable instead of building one
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
-    /// Cold starts for each navigation figure
+    /// Cold starts for each navigation or debugger figure
     #[arg(long, value_name = "N", default_value = "3")]
     runs: NonZeroUsize,
     /// Files of each project that `coverage` compares
@@ -81,6 +86,7 @@ impl Bench {
                 Suite::RocksdbCallers => navigation::rocksdb_callers(&binary, runs, &mut report)?,
                 Suite::Scaling => scaling::run(&binary, runs, &mut report)?,
                 Suite::Java => java::run(&binary, runs, &mut report),
+                Suite::Debugger => debugger::run(&binary, runs, &mut report)?,
                 Suite::Coverage => {
                     for corpus in [Corpus::googletest()?, Corpus::rocksdb()?] {
                         coverage::run(&binary, &corpus, self.files.get(), &mut report);
