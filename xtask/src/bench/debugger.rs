@@ -68,7 +68,8 @@ pub fn run(binary: &Path, runs: usize, report: &mut Report) -> Result<()> {
 
         // Either target will do, so both are shown only if both are missed.
         let work = format!("{name}, spawn to locals");
-        let (halved, near) = match (2.0 * ours.spawn <= peer.spawn, ours.spawn <= 1.1 * bare.spawn) {
+        let (halved, near) = match (2.0 * ours.spawn <= peer.spawn, ours.spawn <= 1.1 * bare.spawn)
+        {
             (true, _) => (Target::AtLeast(2.0), Target::None),
             (false, true) => (Target::None, Target::AtMost(1.1)),
             (false, false) => (Target::AtLeast(2.0), Target::AtMost(1.1)),
@@ -76,7 +77,12 @@ pub fn run(binary: &Path, runs: usize, report: &mut Report) -> Result<()> {
         report.add(&work, ours.spawn, "ms", Target::None);
         report.compare(&work, PEER, ours.spawn, peer.spawn, halved);
         report.add(&format!("{work}: bare adapter"), bare.spawn, "ms", Target::None);
-        report.add(&format!("{work}: times the bare adapter's"), ours.spawn / bare.spawn, "×", near);
+        report.add(
+            &format!("{work}: times the bare adapter's"),
+            ours.spawn / bare.spawn,
+            "×",
+            near,
+        );
 
         let work = format!("{name}, a step with locals");
         report.add(&work, ours.step, "ms", Target::None);
@@ -92,7 +98,8 @@ fn measure(setting: &Setting, start: &dyn Fn(&Setting) -> Session) -> Figures {
     let spawn = milliseconds_since(spawned);
     assert_eq!(session.total, Some(FIRST_TOTAL));
     settle(&setting.sandbox);
-    let step = |count| timed(&mut session.step, |total| assert_eq!(total, Some(FIRST_TOTAL + count)));
+    let step =
+        |count| timed(&mut session.step, |total| assert_eq!(total, Some(FIRST_TOTAL + count)));
     let step = median((1..=STEPS).map(step));
     // idegate ends with its sandbox; the others leave processes behind.
     if setting.sandbox.gateway_pid().is_none() {
@@ -124,7 +131,8 @@ impl Setting {
         }
         // All three run the same Python, with the same debugpy.
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let folders = [python().with_file_name("")].into_iter().chain(std::env::split_paths(&inherited));
+        let folders =
+            [python().with_file_name("")].into_iter().chain(std::env::split_paths(&inherited));
         sandbox.set("PATH", std::env::join_paths(folders).unwrap());
         let (source, program) = (project.path(source), project.path(program));
         Self { language, project, source, program, sandbox }
@@ -157,7 +165,10 @@ fn mcp_debugger(setting: &Setting, script: &Path) -> Session {
     let id = &created["sessionId"];
     let session = json!({"sessionId": id});
     let calls = [
-        ("set_breakpoint", json!({"sessionId": id, "file": setting.source, "line": BREAKPOINT_LINE})),
+        (
+            "set_breakpoint",
+            json!({"sessionId": id, "file": setting.source, "line": BREAKPOINT_LINE}),
+        ),
         ("start_debugging", json!({"sessionId": id, "scriptPath": setting.program})),
         ("get_local_variables", session.clone()),
     ];
