@@ -42,7 +42,7 @@ pub static CPP: Language = Language {
     family: "cpp",
     scope_separator: "::",
     servers: &["clangd"],
-    adapters: &["gdb"],
+    adapters: &["gdb", "lldb-dap"],
 };
 
 pub static JAVA: Language = Language {
@@ -66,7 +66,7 @@ pub static RUST: Language = Language {
     family: "rust",
     scope_separator: "::",
     servers: &[],
-    adapters: &[],
+    adapters: &["gdb", "lldb-dap"],
 };
 
 pub static PYTHON: Language = Language {

@@ -71,6 +71,12 @@ pub enum Registry {
 }
 
 const HOMEBREW: &[&str] = &["/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin"];
+const LLVM: &[&str] = &[
+    "/usr/lib/llvm-*/bin",
+    "/opt/homebrew/opt/llvm/bin",
+    "/usr/local/opt/llvm/bin",
+    "/home/linuxbrew/.linuxbrew/opt/llvm/bin",
+];
 
 pub static PROGRAMS: &[Row] = &[
     Row {
@@ -88,12 +94,7 @@ pub static PROGRAMS: &[Row] = &[
         version_label: "clangd version",
         // The first with both the standard type hierarchy and containers on references.
         oldest_version: &[16],
-        usual_places: &[
-            "/usr/lib/llvm-*/bin",
-            "/opt/homebrew/opt/llvm/bin",
-            "/usr/local/opt/llvm/bin",
-            "/home/linuxbrew/.linuxbrew/opt/llvm/bin",
-        ],
+        usual_places: LLVM,
         bundle: "cpp",
         system_packages: &[
             ("brew", "llvm"),
@@ -127,6 +128,26 @@ pub static PROGRAMS: &[Row] = &[
         usual_places: HOMEBREW,
         bundle: "cpp",
         system_packages: &[],
+    },
+    Row {
+        name: "lldb-dap",
+        role: Role::DebugAdapter,
+        form: Form::Executable,
+        arguments: &[],
+        version_arguments: &["--version"],
+        version_label: "LLVM version",
+        // The only one that our Python package has been run in.
+        oldest_version: &[21],
+        usual_places: LLVM,
+        bundle: "lldb",
+        system_packages: &[
+            ("apt-get", "lldb"),
+            ("brew", "llvm"),
+            ("dnf", "lldb"),
+            ("pacman", "lldb"),
+            ("zypper", "lldb"),
+            ("apk", "lldb"),
+        ],
     },
     Row {
         name: "debugpy",
@@ -331,7 +352,7 @@ const UNTESTED: &[&str] = &["netcoredbg"];
 pub static BUNDLES: &[Bundle] = &[
     Bundle {
         name: "cpp",
-        families: &["cpp"],
+        families: &["cpp", "rust"],
         registry: Registry::CondaForge,
         // clang-22 holds the builtin headers, without which clangd finds no stddef.h.
         packages: &[
@@ -342,6 +363,13 @@ pub static BUNDLES: &[Bundle] = &[
             "meson=1.12.*",
             "ninja=1.13.*",
         ],
+    },
+    // Apart from `cpp`, whose clangd is of another release of LLVM.
+    Bundle {
+        name: "lldb",
+        families: &["cpp", "rust"],
+        registry: Registry::CondaForge,
+        packages: &["lldb=21.1.8"],
     },
     Bundle {
         name: "python",

@@ -5,6 +5,8 @@ mod debugpy;
 mod delve;
 mod gdb;
 mod kind;
+mod lldb;
+mod native;
 mod netcoredbg;
 
 use std::path::Path;
@@ -13,7 +15,7 @@ use idegate_model::debugger::Target;
 use idegate_model::{Error, Result};
 use idegate_system::environment::Environment;
 use serde_json::Value;
-use tokio::io::DuplexStream;
+use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 use tokio::process::{ChildStdout, Command};
 
 pub use self::choice::Choice;
@@ -21,7 +23,7 @@ use self::kind::Kind;
 
 /// Where several suit a program, the first is the default.
 static ADAPTERS: &[&Adapter] =
-    &[&gdb::GDB, &debugpy::DEBUGPY, &delve::DELVE, &netcoredbg::NETCOREDBG];
+    &[&gdb::GDB, &lldb::LLDB, &debugpy::DEBUGPY, &delve::DELVE, &netcoredbg::NETCOREDBG];
 
 pub struct Adapter {
     pub name: &'static str,
@@ -54,10 +56,16 @@ pub struct Adapter {
     pub asks_exception_info: bool,
     /// Rewrites a whole response or event before it is read. Making it null drops it.
     pub tidy: fn(message: &mut Value),
+    /// Stands in its streams, for an adapter that takes more than tidying.
+    pub bridge: Option<fn(Streams) -> Streams>,
+    /// Adds to an exception's description from the end of the program's output.
+    pub explain_exception: fn(description: &mut String, output: &str),
 }
 
 /// Begins to speak for an adapter that has started, given what it prints and a line to the session.
 pub type Mediation = Box<dyn FnOnce(ChildStdout, DuplexStream)>;
+
+pub type Streams = (Box<dyn AsyncRead + Unpin + Send>, Box<dyn AsyncWrite + Unpin + Send>);
 
 /// What an adapter is started for.
 pub struct Run<'a> {
@@ -95,5 +103,7 @@ impl Adapter {
         exception_filters: &[],
         asks_exception_info: false,
         tidy: |_| {},
+        bridge: None,
+        explain_exception: |_, _| {},
     };
 }

@@ -16,6 +16,7 @@ use crate::protocol::{Event, Stopped};
 use crate::record::Record;
 
 const MAX_WARNINGS: usize = 8;
+const LAST_WORDS_BYTES: usize = 4096;
 
 pub struct Listener {
     pub heard: Mutex<Heard>,
@@ -107,11 +108,15 @@ impl Listener {
             "exception" => StopReason::Exception,
             _ => StopReason::Other,
         };
-        let detail = match (stopped.description, stopped.text) {
+        let mut detail = match (stopped.description, stopped.text) {
             (Some(description), Some(text)) => Some(format!("{description}: {text}")),
             (None, None) => (reason == StopReason::Other).then_some(stopped.reason),
             (description, text) => description.or(text),
         };
+        if let Some(detail) = detail.as_mut().filter(|_| reason == StopReason::Exception) {
+            let output = self.output.current().since(0, LAST_WORDS_BYTES).text;
+            (self.adapter.explain_exception)(detail, &output);
+        }
         let mut table = self.record.breakpoints.lock();
         let breakpoints = stopped.hit_breakpoint_ids.iter().filter_map(|&id| table.hit(id));
         Stop { reason, detail, thread, breakpoints: breakpoints.collect() }

@@ -19,7 +19,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
 
 use self::events::Listener;
-use crate::adapters::{Adapter, Opening};
+use crate::adapters::{Adapter, Opening, Streams};
 use crate::connection::{Connection, Failure, Pending};
 use crate::output::ProgramOutput;
 use crate::protocol::{self, Capabilities};
@@ -54,6 +54,8 @@ impl Session {
         let first_mark = record.begin(Arc::clone(&output));
         let listener = Arc::new(Listener::new(adapter, Arc::clone(&record), output));
         let own = Arc::clone(&listener);
+        let streams: Streams = (Box::new(reader), Box::new(writer));
+        let (reader, writer) = adapter.bridge.unwrap_or(|streams| streams)(streams);
         let connection =
             Connection::open(reader, writer, adapter.tidy, move |event| own.handle(event));
         let (capabilities, last_halt) = Default::default();

@@ -15,13 +15,13 @@ from collections.abc import Callable, Iterator
 import gdb
 from gdb.dap.breakpoint import suppress_new_breakpoint_event
 
-from . import values
+from . import rust, values
 from .hooks import Json, dap_breakpoint, frames, request, server
 
 server._capabilities.update(supportsDataBreakpoints=True, supportsLogPointsAnywhere=True)
 
 # Log points write where the program does, which keeps the two in order.
-_terminal = os.open(os.environ["IDEGATE_GDB_TERMINAL"], os.O_WRONLY | os.O_NOCTTY)
+_terminal = os.open(os.environ["IDEGATE_RUN_TERMINAL"], os.O_WRONLY | os.O_NOCTTY)
 # For each group that one request replaces: its breakpoints, by the JSON that described them.
 _groups: dict[str, dict[str, gdb.Breakpoint]] = {}
 # By data id: the expression, and the frame that gives its names their meaning.
@@ -50,7 +50,7 @@ class _LogPoint(gdb.Breakpoint):
 
 def _show(expression: str) -> str:
     try:
-        return values.summary(gdb.parse_and_eval(expression))
+        return values.summary(rust.evaluate(expression))
     except gdb.error as error:
         return f"<{error}>"
 

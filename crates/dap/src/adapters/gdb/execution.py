@@ -11,12 +11,15 @@ import os
 import re
 import signal
 from collections.abc import Callable, Iterator
-from typing import Any, SupportsInt
+from typing import Any
+
+import idegate_native as native
 
 import gdb
 from gdb.dap.state import set_thread
 
-from .hooks import Json, around, events, request, server
+from . import rust
+from .hooks import Json, around, events, request, server, warn
 
 _SETTINGS = (
     "set confirm off",
@@ -40,6 +43,7 @@ for _setting in _SETTINGS:
 
 _hidden_events: tuple[str, ...] = ()
 _wants_pause = False
+_attached_pid: int | None = None
 # The event that gdb's adapter is reporting.
 _event: object = None
 
@@ -53,8 +57,8 @@ def load(program: str) -> None:
         return
     said = gdb.execute("file " + _quoted(program), from_tty=True, to_string=True)
     if "No debugging symbols found" in said:
-        warning = f"{program} has no debug information, so no lines or variables. Build it with -g."
-        server.send_event("output", {"category": "important", "output": warning})
+        warn(native.NO_DEBUG_INFORMATION.format(program))
+    rust.prepare()
 
 
 @contextlib.contextmanager
@@ -82,16 +86,19 @@ def _launch(*, args: list[str], env: dict[str, str], **_: object) -> None:
 
 @request("attach")
 def _attach(*, pid: int | None = None, coreFile: str = "", **_: object) -> None:
+    global _attached_pid
     with quiet():
         gdb.execute(f"attach {pid}" if pid else f"core-file {_core_argument(coreFile)}")
     if pid:
+        _attached_pid = pid
+        rust.prepare()
         server.send_event("process", {"name": gdb.selected_inferior().progspace.filename})
         gdb.execute("continue &")
         return
     events.inferior_running = False
     stop = {"reason": "core file", "threadId": gdb.selected_thread().global_num}
     with contextlib.suppress(gdb.error, ValueError):
-        stop.update(_crash(_signal_name(gdb.parse_and_eval("$_siginfo.si_signo"))))
+        stop.update(_crash(native.signal_name(gdb.parse_and_eval("$_siginfo.si_signo"))))
     server.send_event("stopped", stop)
 
 
@@ -109,7 +116,9 @@ def _define_motion(name: str, command: str) -> None:
     def move(*, threadId: int, **_: object) -> None:
         set_thread(threadId)
         gdb.newest_frame().select()
-        gdb.execute(command + " &", to_string=True)
+        # Out of `main` or a thread's first function, there is nowhere to stop.
+        is_last = command == "finish" and gdb.newest_frame().older() is None
+        gdb.execute("continue &" if is_last else command + " &", to_string=True)
 
 
 _define_motion("continue", "continue")
@@ -132,10 +141,23 @@ def _pause(**_: object) -> None:
         return
     _wants_pause = True
     pid = gdb.selected_inferior().pid
-    if _blocks_interrupts(pid):
+    if _attached_pid or _blocks_interrupts(pid):
         os.kill(pid, signal.SIGSTOP)
     else:
         gdb.execute("interrupt -a")
+
+
+def _withdraw_pause(_: object) -> None:
+    """If another stop came first, a pause's signal is still on its way when gdb detaches.
+
+    SIGINT would then kill the process, which is why an attached one is paused by SIGSTOP.
+    """
+    if _attached_pid and _wants_pause:
+        with contextlib.suppress(OSError):
+            os.kill(_attached_pid, signal.SIGCONT)
+
+
+gdb.events.exited.connect(_withdraw_pause)
 
 
 def _blocks_interrupts(pid: int) -> bool:
@@ -177,7 +199,7 @@ def _send_event(
         number = gdb.convenience_variable("_exitsignal")
         body = {}
         if number is not None:
-            body = {"exitCode": 128 + int(number), "signal": _signal_name(number)}
+            body = {"exitCode": 128 + int(number), "signal": native.signal_name(number)}
     original(name, body)
 
 
@@ -199,6 +221,8 @@ def _explain_stop(details: Json) -> Json:
     if "new" in change:
         return {"description": f"Changed from {change.get('old', 'unreadable')} to {change['new']}"}
     for point in filter(gdb.Breakpoint.is_valid, getattr(_event, "breakpoints", ())):
+        if point in rust.panic_breakpoints:
+            return {"reason": "exception", "description": rust.describe_panic()}
         if point.expression and "value" not in details:
             return {"reason": "data breakpoint", "description": "It went out of scope"}
         if fault := _fault(point.condition):
@@ -216,13 +240,6 @@ def _fault(condition: str | None) -> gdb.error | None:
     except gdb.error as error:
         return None if "may-call-functions" in str(error) else error
     return None
-
-
-def _signal_name(number: SupportsInt) -> str:
-    try:
-        return signal.Signals(int(number)).name
-    except ValueError:
-        return f"signal {number}"
 
 
 def _crash(name: str) -> Json:

@@ -31,6 +31,10 @@ def request(name: str, *, expect_stopped: bool = True) -> Callable[[_Function], 
     return install
 
 
+def warn(text: str) -> None:
+    server.send_event("output", {"category": "important", "output": text})
+
+
 def around(owner: object, name: str) -> Callable[[_Function], _Function]:
     """Replaces a function by one that gets the original as its first argument."""
     original = getattr(owner, name)

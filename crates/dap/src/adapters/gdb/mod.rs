@@ -9,18 +9,19 @@ use idegate_model::{Error, Result};
 use serde_json::json;
 use tokio::process::Command;
 
-use super::{Adapter, Kind, Opening, Run};
+use super::{Adapter, Kind, Opening, Run, native};
 
 pub static GDB: Adapter = Adapter {
     name: "gdb",
     // The GUID is that of Visual Studio's native engine.
     engines: &["native", "3b476d35-a401-11d2-aad4-00c04f990171"],
-    subjects: "native executables, such as those built from C and C++",
+    subjects: "native executables, such as those built from C, C++ and Rust",
     kinds: &[Kind::Native],
     prepare,
     required_capability: Some("idegateSupport"),
     configures_before_launch: true,
     hit_condition: |count| count.to_string(),
+    explain_exception: native::explain_exception,
     ..Adapter::PLAIN
 };
 
@@ -29,24 +30,20 @@ const PACKAGE: &[(&str, &str)] = &[
     ("breakpoints.py", include_str!("breakpoints.py")),
     ("execution.py", include_str!("execution.py")),
     ("hooks.py", include_str!("hooks.py")),
+    ("rust.py", include_str!("rust.py")),
     ("values.py", include_str!("values.py")),
     ("variables.py", include_str!("variables.py")),
 ];
 
-/// Paths travel in the environment, where they need no quoting.
-const LOAD_PACKAGE: &str = "python import os, sys; sys.path.insert(0, os.environ['IDEGATE_GDB_FOLDER']); import idegate_gdb";
+const LOAD_PACKAGE: &str = "python import os, sys; sys.path.insert(0, os.environ['IDEGATE_RUN_FOLDER']); import idegate_gdb";
 
 fn prepare(run: &Run, command: &mut Command) -> Result<Opening> {
-    let package = run.folder.join("idegate_gdb");
-    fs::create_dir(&package)?;
-    PACKAGE.iter().try_for_each(|(name, text)| fs::write(package.join(name), text))?;
+    native::provide_package(run, command, "idegate_gdb", PACKAGE)?;
     command.args(["-ex", LOAD_PACKAGE]);
-    command.env("IDEGATE_GDB_FOLDER", run.folder).env("IDEGATE_GDB_TERMINAL", run.terminal);
     // Loaded before the breakpoints are set, so that a bad one is known at once.
     command.env("IDEGATE_GDB_PROGRAM", run.target.program().map_or(Path::new(""), |path| path));
     // gdb starts programs through $SHELL, and escapes what its locale can't print.
     command.env("SHELL", "/bin/sh").env("LC_ALL", "C.UTF-8");
-    command.env_remove("PYTHONHOME").env_remove("PYTHONPATH");
 
     Ok(match run.target {
         Target::Launch(launch) => {

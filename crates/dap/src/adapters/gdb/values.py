@@ -20,10 +20,13 @@ _Member = tuple[str, Printable]
 _SUMMARY_CHARS = 120
 _SUMMARY_DEPTH = 3
 STRING_CHARS = 200
+# Whether the program has Rust in it.
+has_rust = False
 _REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 _RECORDS = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION)
 # How libstdc++'s printers head a container.
 _HEADING = re.compile(r"std::\S+ (?:of length|with) (-?\d+)(?: elements?|, capacity -?\d+)?")
+_RUST_HEADING = re.compile(r".*\(size=(\d+)\)")
 
 
 def summary(
@@ -54,7 +57,8 @@ def children(value: gdb.Value, start: int = 0) -> Iterator[_Member]:
     if printer is not None:
         members = _printed_children(printer)
     elif kind.code in _RECORDS:
-        members = _fields(value)
+        variant = _variant(value)
+        members = _fields(value if variant is None else variant[1])
     elif _is_followable(value):
         target = _target(value)
         if target.type.strip_typedefs().code in _RECORDS and has_children(target):
@@ -107,6 +111,16 @@ def _fields(value: gdb.Value) -> Iterator[_Member]:
             yield from _fields(value[field])
 
 
+def _variant(value: gdb.Value) -> tuple[str, gdb.Value] | None:
+    """Of a Rust enum, whose type gdb has narrowed to the one variant that the value is."""
+    kind = value.type.strip_typedefs()
+    fields = [field for field in kind.fields() if not field.artificial]
+    if len(fields) != 1 or fields[0].type is None or not fields[0].name:
+        return None
+    is_variant = fields[0].type.name == f"{kind.name}::{fields[0].name}"
+    return (fields[0].name, value[fields[0]]) if is_variant and has_rust else None
+
+
 def _hint(printer: object) -> str | None:
     return printer.display_hint() if hasattr(printer, "display_hint") else None
 
@@ -126,7 +140,7 @@ def _summary(value: gdb.Value, string_chars: int, room: int, depth: int) -> str:
     if printer is not None and hasattr(printer, "children"):
         printed = printer.to_string() if hasattr(printer, "to_string") else None
         heading = "" if printed is None else str(printed)
-        size = _HEADING.fullmatch(heading)
+        size = _HEADING.fullmatch(heading) or _RUST_HEADING.fullmatch(heading)
         members = _members(value, room, depth)
         if size:
             return f"size={size[1]} {members}"
@@ -135,6 +149,11 @@ def _summary(value: gdb.Value, string_chars: int, room: int, depth: int) -> str:
             heading = re.sub(r"<.*>|__cxx11::", "", heading)
         return heading if heading and members == "{}" else f"{heading} {members}".lstrip()
     is_aggregate = kind.code in _RECORDS or kind.code == gdb.TYPE_CODE_ARRAY
+    if printer is None and kind.code in _RECORDS and (variant := _variant(value)):
+        members = _members(value, room, depth)
+        if members == "{}":
+            return variant[0]
+        return variant[0] + (members if members.startswith("(") else f" {members}")
     if printer is None and is_aggregate and not kind.is_string_like:
         return _members(value, room, depth)
     text = value.format_string(max_characters=string_chars, max_elements=string_chars)
@@ -145,12 +164,14 @@ def _summary(value: gdb.Value, string_chars: int, room: int, depth: int) -> str:
 
 def _members(value: gdb.Value, room: int, depth: int) -> str:
     parts: list[str] = []
+    is_tuple = False
     for name, member in children(value):
+        is_tuple = is_tuple or (has_rust and name == "__0")
         if room <= 0 or depth >= _SUMMARY_DEPTH:
             parts.append("…")
             break
         text = summary(member, string_chars=60, room=room, depth=depth + 1)
         is_position = name == f"[{len(parts)}]" and _hint(gdb.default_visualizer(value)) != "map"
-        parts.append(text if is_position else f"{name} = {text}")
+        parts.append(text if is_position or is_tuple else f"{name} = {text}")
         room -= len(parts[-1]) + 2
-    return "{" + ", ".join(parts) + "}"
+    return ("({})" if is_tuple else "{{{}}}").format(", ".join(parts))

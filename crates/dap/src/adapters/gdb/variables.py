@@ -11,23 +11,25 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
+import idegate_native as native
+
 import gdb
 from gdb.dap import bt, varref
 from gdb.dap.frames import select_frame
 from gdb.FrameDecorator import DAPFrameDecorator, SymValueWrapper
 
-from . import breakpoints, execution, values
+from . import breakpoints, execution, rust, values
 from .hooks import Json, around, frames, request, scopes
 
 _EVALUATED_STRING_CHARS = 65536
-_COMPILERS_OWN = ("__for_", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 
 
 class _Unset:
-    """Stands for the value of a local whose declaration is about to run."""
+    """Stands for the value of a local whose declaration is about to run, or is running."""
 
-    def __init__(self, value: gdb.Value) -> None:
+    def __init__(self, value: gdb.Value, *, is_sure: bool) -> None:
         self.type = value.type
+        self.text = native.UNSET if is_sure else f"{native.MAYBE_UNSET} {values.summary(value)}"
 
 
 class _Variable(varref.BaseReference):
@@ -40,7 +42,7 @@ class _Variable(varref.BaseReference):
 
     def to_object(self, string_chars: int = values.STRING_CHARS) -> Json:  # type: ignore[override]
         if isinstance(self._value, _Unset):
-            text = "<not initialised yet>"
+            text = self._value.text
         else:
             text = values.summary(self._value, string_chars)
         return {**super().to_object(), "value": text, "type": str(self._value.type)}
@@ -71,7 +73,10 @@ def _lines_to_declaration(symbol: gdb.Symbol | str, place: gdb.Symtab_and_line) 
     """How far below the current line a local is declared, if the two can be compared."""
     if not isinstance(symbol, gdb.Symbol) or symbol.is_argument or not symbol.needs_frame:
         return None
-    if place.symtab is None or symbol.symtab is None or not symbol.line:
+    # Rust's scopes begin after the declaration.
+    if place.symtab is None or place.symtab.filename.endswith(".rs"):
+        return None
+    if symbol.symtab is None or not symbol.line:
         return None
     return symbol.line - place.line if symbol.symtab.filename == place.symtab.filename else None
 
@@ -85,7 +90,7 @@ def _declared_locals(
     declared = [
         local
         for local in original(frame) or ()
-        if not str(local.symbol()).startswith(_COMPILERS_OWN)
+        if not str(local.symbol()).startswith(native.COMPILERS_OWN)
         and (_lines_to_declaration(local.symbol(), place) or 0) <= 0
     ]
     # Stable, so that of two variables with one name the inner stays first and keeps that name.
@@ -107,19 +112,27 @@ def _local_value(
         return str(local.symbol()), f"<unreadable: {error}>"
     frame = decorated.inferior_frame()
     place = frame.find_sal()
-    if _lines_to_declaration(local.symbol(), place) == 0 and _is_first_visit(frame, place):
-        return name, _Unset(value)
+    if _lines_to_declaration(local.symbol(), place) == 0:
+        visit = _first_visit(frame, place)
+        # A caller's address is the one after its call.
+        if frame.pc() - (frame.level() > 0) in visit:
+            return name, _Unset(value, is_sure=frame.pc() == visit.start)
     return name, value
 
 
-def _is_first_visit(frame: gdb.Frame, place: gdb.Symtab_and_line) -> bool:
-    """Whether none of the current line has run yet. A `for` comes back to a later part of it."""
+def _first_visit(frame: gdb.Frame, place: gdb.Symtab_and_line) -> range:
+    """The current line's first run of code. A `for` comes back to a later one."""
     block = frame.block()
     while block.function is None and block.superblock is not None:
         block = block.superblock
     entries = place.symtab.linetable().line(place.line) or ()
     starts = [entry.pc for entry in entries if block.start <= entry.pc < block.end]
-    return bool(starts) and frame.pc() == min(starts)
+    if not starts:
+        return range(0)
+    end = min(starts)
+    while end < block.end and (part := gdb.find_pc_line(end)).line == place.line and part.last:
+        end = max(end, part.last) + 1
+    return range(min(starts), end)
 
 
 @around(scopes._ScopeReference, "fetch_children")
@@ -138,7 +151,10 @@ def _typed_stack(original: Callable[..., Json], *arguments: object) -> Json:
     stack = original(*arguments)
     for frame in stack["stackFrames"]:
         with contextlib.suppress(RuntimeError):
-            function = frames.frame_for_id(frame["id"]).inferior_frame().function()
+            own = frames.frame_for_id(frame["id"]).inferior_frame()
+            function = own.function()
+            if values.has_rust:
+                frame["name"] = rust.function_name(own, frame["name"])
             if function is not None and function.symtab is not None:
                 frame["returnType"] = str(function.type.target())
     return stack
@@ -148,7 +164,7 @@ def _typed_stack(original: Callable[..., Json], *arguments: object) -> Json:
 def _evaluate(*, expression: str, frameId: int, **_: object) -> Json:
     select_frame(frameId)
     with execution.quiet(), breakpoints.disabled():
-        value = gdb.parse_and_eval(expression)
+        value = rust.evaluate(expression)
     # So that a bad address is this expression's failure.
     if value.type.sizeof <= 4096:
         value.fetch_lazy()

@@ -73,7 +73,7 @@ pub const RUST_GDB: Subject = Subject {
     text: include_str!("programs/main.rs"),
     build: Build::Command(&["rustc", "--edition=2021", "-g", "-o", "app", "main.rs"]),
     engine: Some("gdb"),
-    length: "numbers.len",
+    length: "numbers.len()",
     crashes: &[crash("fault", "SIGSEGV", "0x8", 139), crash("throw", "anic", "no such luck", 101)],
     starts: 0,
     ..CPP_GDB
