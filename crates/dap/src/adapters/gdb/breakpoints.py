@@ -26,6 +26,9 @@ _terminal = os.open(os.environ["IDEGATE_RUN_TERMINAL"], os.O_WRONLY | os.O_NOCTT
 _groups: dict[str, dict[str, gdb.Breakpoint]] = {}
 # By data id: the expression, and the frame that gives its names their meaning.
 _watchable: dict[str, tuple[str, gdb.Frame | None]] = {}
+# By a watchpoint's number: the frame that its address lies in.
+_homes: dict[int, gdb.Frame] = {}
+_RED_ZONE_BYTES = 128
 
 
 class _LogPoint(gdb.Breakpoint):
@@ -104,7 +107,7 @@ def _set_lines(*, source: Json, breakpoints: list[Json], **_: object) -> Json:
 @request("setFunctionBreakpoints", expect_stopped=False)
 def _set_functions(*, breakpoints: list[Json], **_: object) -> Json:
     def create(item: Json) -> gdb.Breakpoint:
-        return _create(item, {"function": item["name"]})
+        return _create(item, {"function": rust.qualified(item["name"])})
 
     return _replace("functions", breakpoints, create)
 
@@ -126,7 +129,31 @@ def _watch(item: Json) -> gdb.Breakpoint:
     expression, frame = _watchable[item["dataId"]]
     if frame is not None:
         frame.select()
-    return _create(item, {"spec": expression, "type": gdb.BP_WATCHPOINT, "wp_class": gdb.WP_WRITE})
+    # gdb misses a write to a local that is the last instruction before a return, as it often is
+    # in Rust. It misses none to an address.
+    address = rust.evaluate(expression).address if frame and rust.is_current() else None
+    if address is not None:
+        gdb.set_convenience_variable(f"watched{item['dataId']}", address)
+        expression = f"*$watched{item['dataId']}"
+    point = _create(item, {"spec": expression, "type": gdb.BP_WATCHPOINT, "wp_class": gdb.WP_WRITE})
+    if frame is not None and address is not None and _holds(frame, int(address)):
+        _homes[point.number] = frame
+    return point
+
+
+def _holds(frame: gdb.Frame, address: int) -> bool:
+    caller = frame.older()
+    end = int(caller.read_register("sp")) if caller else address + 1
+    return int(frame.read_register("sp")) - _RED_ZONE_BYTES <= address < end
+
+
+def drop_if_homeless(point: gdb.Breakpoint) -> bool:
+    """Ends a watch on the address of a local whose frame has gone."""
+    home = _homes.get(point.number)
+    if home is None or home.is_valid():
+        return False
+    gdb.post_event(point.delete)
+    return True
 
 
 @contextlib.contextmanager

@@ -11,14 +11,14 @@ import os
 import re
 import signal
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import idegate_native as native
 
 import gdb
 from gdb.dap.state import set_thread
 
-from . import rust
+from . import breakpoints, rust, values
 from .hooks import Json, around, events, request, server, warn
 
 _SETTINGS = (
@@ -41,6 +41,17 @@ _SETTINGS = (
 for _setting in _SETTINGS:
     gdb.execute(_setting, to_string=True)
 
+
+class _Departure(NamedTuple):
+    command: str
+    frame: gdb.Frame
+    pc: int
+    line: int
+    signal: str | None
+
+
+_departure: _Departure | None = None
+_last_signal: str | None = None
 _hidden_events: tuple[str, ...] = ()
 _wants_pause = False
 _attached_pid: int | None = None
@@ -114,8 +125,11 @@ def _configuration_done(**_: object) -> None:
 def _define_motion(name: str, command: str) -> None:
     @request(name)
     def move(*, threadId: int, **_: object) -> None:
+        global _departure
         set_thread(threadId)
-        gdb.newest_frame().select()
+        frame = gdb.newest_frame()
+        frame.select()
+        _departure = _Departure(command, frame, frame.pc(), frame.find_sal().line, _last_signal)
         # Out of `main` or a thread's first function, there is nowhere to stop.
         is_last = command == "finish" and gdb.newest_frame().older() is None
         gdb.execute("continue &" if is_last else command + " &", to_string=True)
@@ -194,7 +208,11 @@ def _send_event(
     if name in _hidden_events:
         return
     if name == "stopped":
-        body = (body or {}) | _explain_stop(getattr(_event, "details", {}))
+        details = getattr(_event, "details", {})
+        if command := _unfinished_motion(details):
+            gdb.post_event(lambda: gdb.execute(command + " &", to_string=True))
+            return
+        body = (body or {}) | _explain_stop(details)
     elif name == "exited" and not hasattr(_event, "exit_code"):
         number = gdb.convenience_variable("_exitsignal")
         body = {}
@@ -209,6 +227,22 @@ for _sender in ("send_event", "send_event_maybe_later"):
         around(events, _sender)(_send_event)
 
 
+def _unfinished_motion(details: Json) -> str | None:
+    """The command that goes on from a stop that only Rust makes, and that tells nothing."""
+    global _departure, _last_signal
+    _last_signal, start = details.get("signal-name"), _departure
+    if not values.has_rust or start is None or _wants_pause or gdb.newest_frame() != start.frame:
+        return None
+    frame = gdb.newest_frame()
+    # Its handler for stack overflows lets any other fault happen a second time.
+    if _last_signal == start.signal == "SIGSEGV" and frame.pc() == start.pc:
+        _departure = None
+        return "continue"
+    # Each call into the library that was passed over ends the step anew, on the same line.
+    is_step = details.get("reason") == "end-stepping-range" and start.command == "step"
+    return "step" if is_step and frame.find_sal().line == start.line else None
+
+
 def _explain_stop(details: Json) -> Json:
     global _wants_pause
     name = details.get("signal-name")
@@ -217,10 +251,13 @@ def _explain_stop(details: Json) -> Json:
         return {"reason": "pause"}
     if name:
         return _crash(name)
+    points = list(filter(gdb.Breakpoint.is_valid, getattr(_event, "breakpoints", ())))
+    if any(map(breakpoints.drop_if_homeless, points)):
+        return {"reason": "data breakpoint", "description": "It went out of scope"}
     change = details.get("value", {})
     if "new" in change:
         return {"description": f"Changed from {change.get('old', 'unreadable')} to {change['new']}"}
-    for point in filter(gdb.Breakpoint.is_valid, getattr(_event, "breakpoints", ())):
+    for point in points:
         if point in rust.panic_breakpoints:
             return {"reason": "exception", "description": rust.describe_panic()}
         if point.expression and "value" not in details:

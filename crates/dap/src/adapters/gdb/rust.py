@@ -14,6 +14,8 @@ import gdb
 from . import values
 from .hooks import warn
 
+_LIBRARIES = "core|alloc|hashbrown"
+
 panic_breakpoints: list[gdb.Breakpoint] = []
 
 
@@ -22,7 +24,7 @@ def prepare() -> None:
     if values.has_rust or not _has_symbol("rust_eh_personality"):
         return
     values.has_rust = True
-    gdb.execute("skip -rfunction ^(core|alloc|hashbrown)::", to_string=True)
+    gdb.execute(f"skip -rfunction ^({_LIBRARIES})::", to_string=True)
     for name in filter(_has_symbol, native.PANIC_FUNCTIONS):
         # At its first instruction, where the arguments are still in their registers.
         with gdb.with_parameter("language", "c++"):
@@ -70,9 +72,28 @@ def function_name(frame: gdb.Frame, name: str) -> str:
     return native.plain_rust_name(name)
 
 
+def is_current() -> bool:
+    """Whether expressions are read as Rust."""
+    return values.has_rust and "rust" in gdb.execute("show language", to_string=True).split("\n")[0]
+
+
+def qualified(function: str) -> str:
+    """gdb finds a Rust function only by its whole path, from the crate on."""
+    if not values.has_rust:
+        return function
+    pattern = re.sub(r"[^\w:]", ".", function.rsplit("::", 1)[-1])
+    listing = gdb.execute(f"info functions -q -n ::{pattern}\\(<.*\\)\\?$", to_string=True)
+    names = set(re.findall(r"^\d+:\s+(?:static )?fn ([\w:{}#]+)", listing, re.MULTILINE))
+    fitting = sorted(name for name in names if f"::{name}".endswith(f"::{function}"))
+    own = [name for name in fitting if not re.match(f"(std|{_LIBRARIES})::", name)] or fitting
+    if len(own) > 1 and function not in own:
+        raise gdb.error(f"Several functions have that name. Say which: {', '.join(own[:8])}")
+    return own[0] if len(own) == 1 else function
+
+
 def evaluate(expression: str) -> gdb.Value:
     """gdb's Rust knows no traits, and so neither `list[1]` nor a `len()` that was inlined."""
-    if not values.has_rust or gdb.selected_frame().language() != "rust":
+    if not is_current():
         return gdb.parse_and_eval(expression)
     expression = native.SIZE_CALL.sub(_size_call, expression)
     return gdb.parse_and_eval(re.sub(f"{native.STRING}|{native.PATH}", _element, expression))

@@ -21,6 +21,8 @@ _STOPPING = ("SEGV", "BUS", "FPE", "ILL", "ABRT", "SYS", "TRAP", "INT", "STOP")
 
 _panic_breakpoint: int | None = None
 _reported_stop: int | None = None
+# The thread and address of the latest fault.
+_fault: tuple[int, int] | None = None
 
 
 @handles("initialized")
@@ -105,6 +107,8 @@ def _explain(thread: Thread) -> Json | None:
         return None if _has_left_main(thread) else {"reason": "step"}
     if reason == lldb.eStopReasonSignal:
         number = thread.GetStopReasonDataAtIndex(0)
+        if number == signal.SIGSEGV and _is_repeated_fault(thread):
+            return None
         return {"reason": "pause"} if number in (0, signal.SIGSTOP) else _crash(thread, number)
     if reason in (lldb.eStopReasonFork, lldb.eStopReasonVFork, lldb.eStopReasonVForkDone):
         return None
@@ -115,6 +119,13 @@ def _has_left_main(thread: Thread) -> bool:
     """There is nowhere to stop after that."""
     names = [thread.GetFrameAtIndex(depth).GetFunctionName() or "" for depth in (0, 1)]
     return names[0] != "main" and any(name.startswith("__libc_start") for name in names)
+
+
+def _is_repeated_fault(thread: Thread) -> bool:
+    """Rust's handler for stack overflows lets any other fault happen a second time."""
+    global _fault
+    before, _fault = _fault, (thread.GetThreadID(), thread.GetFrameAtIndex(0).GetPC())
+    return session.is_rust and before == _fault
 
 
 def _crash(thread: Thread, number: int) -> Json:
