@@ -109,7 +109,11 @@ async fn pass_answers(
             && let Some(event) = waiting.pop_front()
         {
             if is_among(&event["event"], EVENTS) {
-                let _ = to_adapter.send(question(&OWN_SEQUENCE.into(), &event["event"], &event["body"]));
+                let _ = to_adapter.send(question(
+                    &OWN_SEQUENCE.into(),
+                    &event["event"],
+                    &event["body"],
+                ));
                 asked = Some(event);
             } else {
                 write(&mut to, &event).await?;
@@ -135,7 +139,7 @@ fn answer_in(response: &Value) -> Value {
     let printed = response["body"]["result"].as_str().or(response["message"].as_str());
     let printed = printed.unwrap_or_default();
     let answer = printed.lines().find_map(|line| line.strip_prefix(ANSWER_MARK));
-    answer.and_then(|answer| serde_json::from_str(answer).ok()).unwrap_or_else(|| {
-        json!({"error": format!("lldb did not run idegate's Python package: {printed}")})
-    })
+    answer.and_then(|answer| serde_json::from_str(answer).ok()).unwrap_or_else(
+        || json!({"error": format!("lldb did not run idegate's Python package: {printed}")}),
+    )
 }

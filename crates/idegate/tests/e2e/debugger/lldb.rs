@@ -53,7 +53,9 @@ fn containers_show_their_contents_and_answer_without_their_templates() {
         let text = bench.evaluate(expression);
         assert!(text.lines().next().unwrap().ends_with(&format!(") = {value}")), "{text}");
     }
-    for (expression, reason) in [("numbers[3]", "the size is 3"), ("numbers.at(0)", "never emitted")] {
+    for (expression, reason) in
+        [("numbers[3]", "the size is 3"), ("numbers.at(0)", "never emitted")]
+    {
         let outcome = bench.call("evaluate_expression", json!({"expression": expression}));
         assert_contains(&outcome.failure("evaluation_failed")["message"], reason);
     }
@@ -63,7 +65,8 @@ fn containers_show_their_contents_and_answer_without_their_templates() {
 fn both_debuggers_tell_unset_locals_and_the_ways_to_end_apart() {
     let mut bench = Bench::cpp(CONTAINERS);
     for engine in ["gdb", "lldb"] {
-        let stop = bench.start(json!({"debugEngine": engine, "breakpoints": [bench.at("int doubled")]}));
+        let stop =
+            bench.start(json!({"debugEngine": engine, "breakpoints": [bench.at("int doubled")]}));
         assert_locals(&stop, &["doubled = <not initialised yet>"]);
         bench.ask("step_into");
         let doubt = "doubled (int) = <may not be initialised yet> ";
@@ -88,7 +91,8 @@ fn both_debuggers_tell_unset_locals_and_the_ways_to_end_apart() {
 fn lldb_steps_in_where_gdb_is_unusable() {
     let sandbox = Sandbox::new();
     sandbox.configure("[programs.gdb]\ncommand = 'no-such-gdb'\n");
-    let mut bench = Bench::new(sandbox, "main.c", "int main(void) {\n  int n = 4;\n  return n;\n}\n");
+    let mut bench =
+        Bench::new(sandbox, "main.c", "int main(void) {\n  int n = 4;\n  return n;\n}\n");
     let stop = bench.run_to("return n");
     assert_eq!(stop["debugEngine"], "lldb-dap");
     assert_locals(&stop, &["n = 4"]);

@@ -34,7 +34,8 @@ fn debugs_rust(engine: &str) {
     Finished::of(rustc.current_dir(&project.root)).succeeded();
     let mut bench = Bench { client: sandbox.relay(&project), project, source: "main.rs", sandbox };
 
-    let stop = bench.start(json!({"debugEngine": engine, "breakpoints": [bench.at("let negated")]}));
+    let stop =
+        bench.start(json!({"debugEngine": engine, "breakpoints": [bench.at("let negated")]}));
     assert_eq!(stop["warnings"], json!([]));
     assert_eq!(stop["stop"]["function"], "main::main");
     for (expression, value) in [
