@@ -29,6 +29,8 @@ pub struct Caller {
     pub own: Option<OwnWorkspace>,
     pub folder: Option<PathBuf>,
     pub environment: Option<Arc<Environment>>,
+    /// A relay's process.
+    pub relay: Option<u32>,
 }
 
 impl Caller {
@@ -145,6 +147,7 @@ impl Gateway {
             tool: tool.name.into(),
             arguments,
             client: logged.call.client.clone(),
+            relay: caller.relay,
             unbounded: logged.call.unbounded,
             spent: logged.began.elapsed(),
             environment: caller

@@ -93,6 +93,7 @@ async fn converse(gateway: Arc<Gateway>, mut stream: socket::Stream) -> Result<(
     stream
         .write_all(&framing::prefixed(&serde_json::to_vec(&welcome).map_err(Error::internal)?))
         .await?;
+    let peer = socket::peer_process(&stream).filter(|&pid| pid > 0);
     let (link, mut inbox) = Link::start(stream);
     let mut caller = Arc::new(Caller::default());
     while let Some(incoming) = inbox.next().await {
@@ -101,7 +102,7 @@ async fn converse(gateway: Arc<Gateway>, mut stream: socket::Stream) -> Result<(
                 return attend_host(&gateway, instance, link, inbox).await;
             }
             Incoming::Notice(Notice::Client(hello)) => {
-                caller = admit_client(&gateway, &link, hello)
+                caller = admit_client(&gateway, &link, hello, peer)
             }
             Incoming::Notice(Notice::Session(theirs)) => {
                 if let Some(session) = &caller.session {
@@ -145,12 +146,13 @@ async fn attend_host(
     Ok(())
 }
 
-fn admit_client(gateway: &Arc<Gateway>, link: &Link, hello: ClientHello) -> Arc<Caller> {
+fn admit_client(gateway: &Arc<Gateway>, link: &Link, hello: ClientHello, peer: Option<u32>) -> Arc<Caller> {
     let own = match hello.roots.is_empty() {
         true => hello.folder.clone().map(OwnWorkspace::Around),
         false => Some(OwnWorkspace::Exactly(hello.roots)),
     };
     let caller = Arc::new(Caller {
+        relay: peer.filter(|_| hello.session.is_some()),
         session: hello.session.map(|session| Arc::new(Mutex::new(session))),
         header: None,
         own,

@@ -11,13 +11,17 @@ use idegate_wire::{Responder, ToolRun};
 use tokio::time::sleep;
 
 use crate::Host;
+use crate::attachment::Visit;
 
 /// How long a tool may take to wind up once its call is over.
 const GRACE: Duration = Duration::from_secs(3);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) async fn run(host: Arc<Host>, run: ToolRun, responder: Responder) {
-    let rendered = supervise(host, run, &responder).await.unwrap_or_else(Rendered::from);
+    let visit = Visit::begin(&host, &run).await;
+    let news = visit.news();
+    let mut rendered = supervise(host, run, &responder).await.unwrap_or_else(Rendered::from);
+    news.inspect(|news| rendered.add_hint(news));
     responder.respond(Ok(rendered));
 }
 

@@ -1,6 +1,7 @@
 //! One workspace's process: it chooses the providers, registers with the gateway and runs the
 //! tools. It knows nothing of MCP, of routing, or of other workspaces.
 
+mod attachment;
 mod dispatch;
 mod documents;
 mod headless;
@@ -30,6 +31,7 @@ struct Host {
     environment: Arc<Environment>,
     /// Tools have threads of their own, so that a busy one can't hold up heartbeats or deadlines.
     workers: Handle,
+    attendance: attachment::Attendance,
 }
 
 /// Serves `roots` until the gateway says goodbye. Returns at once if another host serves them.
@@ -53,7 +55,8 @@ pub async fn run_headless(home: Home, roots: Vec<PathBuf>) -> Result<()> {
         let _on_workers = workers.enter();
         headless::assemble(roots, &home, background)
     };
-    let host = Arc::new(Host { workspace, settings, environment, workers });
+    let attendance = attachment::Attendance::default();
+    let host = Arc::new(Host { workspace, settings, environment, workers, attendance });
 
     let outcome = tokio::select! {
         outcome = host.serve(&home) => outcome,

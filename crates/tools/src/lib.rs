@@ -18,6 +18,10 @@ pub const INSTRUCTIONS: &str = include_str!("instructions.txt");
 /// The tools that a host with no roots can run: the JDK is there without a project.
 pub const ANSWER_ANYWHERE: &[&str] = &["searchJavaTypes", "getSourceCodeByFQN"];
 
+pub fn is_for_debugger(tool: &str) -> bool {
+    debugger::TOOLS.iter().any(|entry| entry.spec.name == tool)
+}
+
 /// Every tool that a host runs, in the order of `tools/list`.
 pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
     const SESSION: &[Entry] = &[Entry::of::<get_session_info::GetSessionInfo>()];

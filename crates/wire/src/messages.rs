@@ -67,6 +67,9 @@ pub struct ToolRun {
     pub spent: Duration,
     /// The caller's, for tools that run the user's programs.
     pub environment: Option<Arc<Environment>>,
+    /// The process of the relay that called. `None` for a client with no lasting connection.
+    #[serde(default)]
+    pub relay: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

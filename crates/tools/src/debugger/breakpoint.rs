@@ -12,7 +12,11 @@ use super::wording::short_path;
 /// `file:line`, or else a function.
 pub async fn place_from_text(workspace: &Workspace, call: &Call, text: &str) -> Result<Place> {
     let text = text.trim();
-    match text.rsplit_once(':').and_then(|(file, line)| Some((file, line.trim().parse().ok()?))) {
+    fn numbered(text: &str) -> Option<(&str, u32)> {
+        text.rsplit_once(':').and_then(|(file, line)| Some((file, line.trim().parse().ok()?)))
+    }
+    // A compiler's message has a column too.
+    match numbered(text).map(|last| numbered(last.0).unwrap_or(last)) {
         Some((file, line)) => line_place(workspace, call, file, line).await,
         None if text.is_empty()
             || Language::of(Path::new(text)).is_some() && workspace.file(text).is_ok() =>
@@ -49,7 +53,10 @@ async fn source_file(workspace: &Workspace, call: &Call, argument: &str) -> Resu
     };
     let ending = paths::from_text(argument);
     let files = workspace.documents.snapshot(call).await?.value.files;
-    let matches: Vec<&PathBuf> = files.iter().filter(|file| file.ends_with(&ending)).collect();
+    // A class or module stands for its file.
+    let dotted = ["java", "py"].map(|extension| format!("{}.{extension}", argument.replace('.', "/")));
+    let is_meant = |file: &&PathBuf| file.ends_with(&ending) || dotted.iter().any(|own| file.ends_with(own));
+    let matches: Vec<&PathBuf> = files.iter().filter(is_meant).collect();
     match matches.as_slice() {
         [] => Err(missing),
         [file] => Ok(paths::resolve(file)),

@@ -39,7 +39,7 @@ impl Tool for EvaluateExpression {
         let most = (self.max_chars / LEAST_MEMBER_CHARS).min(MOST_MEMBERS);
         let expansion = Expansion { depth: 1, start: 0, most };
         let value =
-            match workspace.debugger.evaluate(call, scope, &self.expression, expansion).await {
+            match scope::evaluate(workspace, call, scope, &self.expression, expansion).await {
                 Err(error) if error.code == Code::EvaluationFailed => {
                     let hint = scope::own_frame_hint(workspace, call, scope).await;
                     let usual = "list_local_variables shows what is in scope.";

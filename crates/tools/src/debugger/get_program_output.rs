@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use idegate_model::builder::LogWindow;
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
 use idegate_model::debugger::Output;
 use idegate_model::reply::DEFAULT_MAX_CHARS;
@@ -48,38 +49,24 @@ impl GetProgramOutput {
         if output.text.is_empty() {
             return Reply::text("[The program has printed nothing.]");
         }
-        let lines = || output.text.split_inclusive('\n');
-        let end = if self.tail { "last" } else { "first" };
-        let selected = if self.tail {
-            let bytes: usize = lines().rev().take(self.max_lines).map(str::len).sum();
-            &output.text[output.text.len() - bytes..]
-        } else {
-            &output.text[..lines().take(self.max_lines).map(str::len).sum()]
-        };
-        let text = plain_output(selected);
-        let cut = if self.tail {
-            text.char_indices().rev().nth(room).map(|(at, c)| &text[at + c.len_utf8()..])
-        } else {
-            text.char_indices().nth(room).map(|(at, _)| &text[..at])
-        };
+        let window = LogWindow { max_lines: self.max_lines, max_chars: room, from_end: self.tail };
+        let (lines, is_cut) = window.select(output.text.lines().map(plain_output));
+        let (end, total) = (if self.tail { "last" } else { "first" }, output.text.lines().count());
+        let mut text = lines.join("\n");
+        if output.text.ends_with('\n') || !self.tail && lines.len() < total {
+            text.push('\n');
+        }
         let mut gaps = Gaps::default();
-        if cut.is_some() {
-            let note = format!(
-                "These are the {end} {room} characters; the max_output_length setting allows more."
-            );
+        if is_cut || lines.len() < total {
+            let knob = if is_cut { "the max_output_length setting" } else { "maxLines" };
+            let note = format!("These are the {end} {} of {total} lines; raise {knob}.", lines.len());
             gaps.add(Cause::Limit, note);
-        } else if selected.len() < output.text.len() {
-            let (shown, total) = (self.max_lines, lines().count());
-            gaps.add(
-                Cause::Limit,
-                format!("These are the {end} {shown} of {total} lines; raise maxLines."),
-            );
         }
         if output.omitted > 0 {
             let note =
                 format!("{} bytes from the middle of the output were not kept.", output.omitted);
             gaps.add(Cause::Limit, note);
         }
-        Reply::text(cut.unwrap_or(&text)).with_gaps(gaps)
+        Reply::text(text).with_gaps(gaps)
     }
 }

@@ -50,7 +50,7 @@ impl Tool for GetVariableDetail {
             let share = room / (self.expressions.len() - index);
             let most = (share / LEAST_MEMBER_CHARS).min(MOST_MEMBERS);
             let expansion = Expansion { depth: self.depth, start: self.start, most };
-            let detail = match workspace.debugger.evaluate(call, scope, expression, expansion).await
+            let detail = match scope::evaluate(workspace, call, scope, expression, expansion).await
             {
                 Ok(value) => self.fit(value, share.saturating_sub(1)),
                 Err(error) if error.code == Code::EvaluationFailed => json!({

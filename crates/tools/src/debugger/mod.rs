@@ -1,15 +1,18 @@
 //! Tools for the debugger.
 
 mod breakpoint;
+mod changes;
 mod clear_all_breakpoints;
 mod continue_execution;
 mod delete_breakpoint;
+mod entry;
 mod evaluate_expression;
 mod get_call_stack;
 mod get_debugger_state;
 mod get_program_output;
 mod get_variable_detail;
 mod java;
+mod launch_json;
 mod list_breakpoints;
 mod list_local_variables;
 mod outcome;
@@ -23,6 +26,7 @@ mod start_debugging;
 mod step;
 mod stop_debugging;
 mod stop_report;
+mod view;
 mod wording;
 
 use crate::Entry;

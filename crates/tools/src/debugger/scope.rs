@@ -1,10 +1,10 @@
 //! The thread and frame that the inspecting tools look at.
 
 use idegate_model::catalogue::{Kind, Parameter};
-use idegate_model::debugger::{Scope, ThreadId};
+use idegate_model::debugger::{Expansion, Scope, ThreadId, Variable};
 use idegate_model::{Call, Error, Result, Workspace};
 
-use super::stop_report::is_users;
+use super::view::{self, is_users};
 
 pub const FRAME: Parameter = Parameter::defaulted("frame", Kind::NATURAL, "0", "Stack frame.");
 pub const THREAD: Parameter =
@@ -42,4 +42,10 @@ pub async fn own_frame_hint(workspace: &Workspace, call: &Call, scope: Scope) ->
     let own = frames.iter().position(|frame| is_users(workspace, frame))?;
     (!is_users(workspace, frames.get(scope.frame)?))
         .then(|| format!("Frame {} is library code; pass frame={own} for yours.", scope.frame))
+}
+
+pub async fn evaluate(workspace: &Workspace, call: &Call, scope: Scope, expression: &str, expansion: Expansion) -> Result<Variable> {
+    let value = workspace.debugger.evaluate(call, scope, expression, expansion).await;
+    view::after_evaluating(workspace, call, expression).await;
+    value
 }

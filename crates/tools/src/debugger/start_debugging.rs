@@ -1,12 +1,12 @@
 use idegate_model::catalogue::{Effect, Kind, Parameter, ToolSpec};
-use idegate_model::debugger::{BreakpointSpec, Runtime, Start, Started, Target};
+use idegate_model::debugger::{BreakpointSpec, DebuggerState, Runtime, Start, Started, Target};
 use idegate_model::{Call, Error, Reply, Result, Workspace};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::outcome::Outcome;
 use super::request::{self, Plan, Request};
-use super::{breakpoint, program};
+use super::{breakpoint, entry, launch_json, program};
 use crate::tool::Tool;
 
 #[derive(Deserialize)]
@@ -37,19 +37,20 @@ enum Words {
 impl Tool for StartDebugging {
     const SPEC: ToolSpec = ToolSpec {
         name: "start_debugging",
-        description: "Run a built program in the debugger, attach to a process, or open a core \
-            dump. With breakpoints, this one call returns the first stop: source, locals, stack \
-            and output. Also stops on crashes.",
+        description: "Debug a C, C++, Rust, Go, Python or Java program, attach to a process, or open a \
+            core dump. With breakpoints, this one call returns the first stop: source, locals, \
+            stack and output. Also stops on crashes and uncaught exceptions.",
         parameters: &[
             Parameter::optional(
                 "startProgram",
                 Kind::Text,
-                "Executable path or project name. Default: the only runnable one.",
+                "Executable, script, `-m module`, Go package, main class, project or launch.json \
+                name. Default: the only runnable one.",
             ),
             Parameter::optional("startArguments", Kind::TextOrList, "Quoted as in a shell."),
             Parameter::optional("environmentVariablesJson", Kind::Object, "JSON object to add."),
             Parameter::optional("workingDirectory", Kind::Text, "Default: the workspace root."),
-            Parameter::optional("debugEngine", Kind::Text, "native or gdb. Default: detected."),
+            Parameter::optional("debugEngine", Kind::Text, "Such as gdb or lldb. Default: detected."),
             Parameter::optional("restart", Kind::Boolean, "End a live session first."),
             Parameter::optional("breakpoints", Kind::List, "Each file:line or a function name."),
             Parameter::optional("stdin", Kind::LongText, "The program's input."),
@@ -70,33 +71,48 @@ impl Tool for StartDebugging {
         if let Some(target) = debugger.target().filter(|_| !self.restart) {
             return Err(debugger.state().busy(&target));
         }
-        let request = self.request()?;
-        let Plan { target, source_folders, warnings: mut notes } =
-            request.plan(workspace, call, &[]).await?;
+        let mut request = self.request()?;
+        let Plan { target, source_folders, warnings: mut notes } = launch_json::plan(workspace, call, &mut request).await?;
         let mut breakpoints = Vec::new();
         for text in &self.breakpoints {
             let place = breakpoint::place_from_text(workspace, call, text).await?;
             breakpoints.push(BreakpointSpec::at(place));
         }
-        let waits = self.wait_for_break.unwrap_or(!breakpoints.is_empty());
+        let mut entry = request.stops_at_entry.then(|| entry::place(&target)).flatten();
+        if request.stops_at_entry && entry.is_none() {
+            notes.push("This program can't be stopped at its entry; set a breakpoint.".into());
+        }
+        let waits = self.wait_for_break.unwrap_or(!breakpoints.is_empty() || entry.is_some());
+        if let Some(place) = &entry
+            && (breakpoints.iter().any(|own| own.place == *place) || entry::is_set(workspace, call, place).await?)
+        {
+            entry = None;
+        }
+        breakpoints.extend(entry.clone().map(BreakpointSpec::at));
         let (engine, restart) = (request.engine, self.restart);
         call.report("Starting the debugger");
         let start = Start { target: target.clone(), engine, breakpoints, restart, source_folders };
-        let started = debugger.start(call, start).await?;
-        let running = debugger.target();
-        let outcome = Outcome::after(workspace, call, started.mark, waits).await?;
+        let run = async {
+            let started = debugger.start(call, start).await?;
+            let (running, engine, mark) = (debugger.target(), started.engine.clone(), started.mark);
+            let outcome = Outcome::after(workspace, call, mark, waits).await?;
+            notes.extend(warnings(workspace, call, &target, started).await?);
+            Ok::<_, Error>((running, engine, outcome))
+        };
+        let run = run.await;
+        if let Some(place) = entry.filter(|_| debugger.state() != DebuggerState::Running) {
+            entry::delete(workspace, call, &place).await?;
+        }
+        let (running, engine, outcome) = run?;
 
         let launch = if let Target::Launch(launch) = &target { Some(launch) } else { None };
-        let engine = started.engine.clone();
-        notes.extend(warnings(workspace, call, &target, started).await?);
         let mut reply = json!({
             "started": true,
             "state": outcome.state,
             "program": target.program().map_or_else(|| json!(running), |path| json!(path)),
             "arguments": match self.start_arguments {
                 Some(Words::Line(line)) => json!(line),
-                Some(Words::List(words)) => json!(words),
-                None => json!(""),
+                _ => request.arguments.map_or(json!(""), Value::from),
             },
             "workingDirectory": launch.map(|launch| &launch.directory),
             "environmentVariables": launch.map(|launch| launch.variables.clone()).unwrap_or_default(),

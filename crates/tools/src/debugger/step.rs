@@ -2,9 +2,10 @@
 
 use idegate_model::catalogue::{Effect, ToolSpec};
 use idegate_model::debugger::Motion;
-use idegate_model::{Call, Reply, Result, Workspace};
+use idegate_model::{Call, Code, Reply, Result, Workspace};
 use serde::Deserialize;
 
+use super::changes::Trail;
 use super::outcome::Outcome;
 use crate::tool::Tool;
 
@@ -28,7 +29,7 @@ impl Tool for StepInto {
 
 impl Tool for StepOver {
     const SPEC: ToolSpec =
-        spec("step_over", "Debugger: run to the next line. Returns the new stop.");
+        spec("step_over", "Debugger: run to the next line. Returns the new stop, and which locals changed.");
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         step(workspace, call, Motion::StepOver).await
@@ -38,7 +39,7 @@ impl Tool for StepOver {
 impl Tool for StepOut {
     const SPEC: ToolSpec = spec(
         "step_out",
-        "Debugger: finish this function. Returns the new stop, with the return value.",
+        "Debugger: finish this function. Returns the new stop.",
     );
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
@@ -51,6 +52,14 @@ const fn spec(name: &'static str, description: &'static str) -> ToolSpec {
 }
 
 async fn step(workspace: &Workspace, call: &Call, motion: Motion) -> Result<Reply> {
-    let mark = workspace.debugger.resume(call, motion).await?;
+    let (debugger, memory) = (&workspace.debugger, &workspace.memory);
+    let status = debugger.status();
+    status.stop()?;
+    memory.with(|trail: &mut Trail| trail.begin_step(status.mark(), motion));
+    let mark = debugger.resume(call, motion).await.inspect_err(|error| {
+        if error.code == Code::DebuggerFailed {
+            memory.with(|trail: &mut Trail| trail.stay(status.mark(), debugger.status().mark()));
+        }
+    })?;
     Reply::json(&Outcome::after(workspace, call, mark, true).await?)
 }

@@ -3,21 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use idegate_model::debugger::{Frame, Mark, Place, Scope, Stop, StopReason, ThreadId, Variable};
+use idegate_model::debugger::{Frame, Mark, Place, Stop, StopReason, ThreadId, Variable};
 use idegate_model::{Call, Result, Workspace};
 use idegate_system::text::shorten;
 use serde::Serialize;
 
 use super::program::is_newer;
+use super::view::{FRAMES, View, is_users};
 use super::wording::{
-    is_in_workspace, is_users_file, module_name, output_tail, plain_name, short_path,
+    is_in_workspace, module_name, output_tail, plain_name, short_path,
 };
 
-/// Searched for the user's own code.
-const FRAMES: usize = 100;
 const STACK_LINES: usize = 6;
 const STACK_CHARS: usize = 400;
-const MOST_LOCALS: usize = 100;
 const LOCALS_CHARS: usize = 650;
 const OUTPUT_CHARS: usize = 400;
 const LINE_CHARS: usize = 140;
@@ -39,6 +37,9 @@ pub struct StopReport {
     frame: Option<usize>,
     source: String,
     locals: String,
+    /// After a step, in a call that was seen before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed: Option<String>,
     stack: String,
     output: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,18 +52,17 @@ impl StopReport {
         let late = (call.remaining() < LEAST_TIME).then(|| call.detached().limited_to(LEAST_TIME));
         let call = late.as_ref().unwrap_or(call);
         let debugger = &workspace.debugger;
-        let frames = debugger.stack(call, stop.thread, FRAMES).await;
-        let shown = frames.as_ref().map_or(0, |frames| shown_frame(workspace, frames, stop.reason));
+        let View { frames, shown, locals, changed } = View::of(workspace, call, mark, stop).await;
         let frame = frames.iter().flatten().nth(shown).cloned().unwrap_or_default();
-        let scope = Scope { thread: stop.thread, frame: shown };
-        let locals = debugger.locals(call, scope, MOST_LOCALS).await;
+        let room = LOCALS_CHARS.saturating_sub(changed.as_ref().map_or(0, |text| text.chars().count()));
         let place = frame.file.as_deref().zip(frame.line);
         let source =
             place.map(|(file, line)| source(workspace, call, file, line)).unwrap_or_default();
         Self {
             reason: stop.reason,
             description: describe(workspace, call, stop).await,
-            locals: or_reason(locals.map(|locals| local_lines(&locals, &source))),
+            locals: or_reason(locals.map(|locals| local_lines(&locals, &source, room))),
+            changed,
             source,
             stack: or_reason(frames.map(|frames| stack_lines(workspace, &frames, shown))),
             output: output_tail(&debugger.announce(mark), OUTPUT_CHARS),
@@ -87,23 +87,6 @@ impl StopReport {
 
 fn or_reason(text: Result<String>) -> String {
     text.unwrap_or_else(|error| format!("[not available: {}]", shorten(&error.message, 200)))
-}
-
-pub fn is_users(workspace: &Workspace, frame: &Frame) -> bool {
-    frame.file.as_ref().is_some_and(|file| is_users_file(workspace, file))
-}
-
-/// Where the user asked to be, if there is source to show. Else their own innermost frame.
-fn shown_frame(workspace: &Workspace, frames: &[Frame], reason: StopReason) -> usize {
-    let has_source = |frame: &Frame| {
-        frame.file.as_ref().is_some_and(|file| file.is_absolute() && file.is_file())
-    };
-    let was_asked_for = matches!(reason, StopReason::Breakpoint | StopReason::Step);
-    if was_asked_for && frames.first().is_some_and(has_source) {
-        return 0;
-    }
-    let own = frames.iter().position(|frame| is_users(workspace, frame));
-    own.or_else(|| frames.iter().position(has_source)).unwrap_or(0)
 }
 
 async fn describe(workspace: &Workspace, call: &Call, stop: &Stop) -> String {
@@ -143,14 +126,15 @@ fn note(workspace: &Workspace, frame: &Frame) -> Option<String> {
     let Some(file) = &frame.file else {
         return Some("This code has no debug information, so no line or locals.".into());
     };
-    let module = frame.module.as_ref().filter(|_| is_in_workspace(workspace, file))?;
+    // Some adapters name a module that is no file, or is the source itself.
+    let module = frame.module.as_ref().filter(|own| own.is_absolute() && own.is_file() && is_in_workspace(workspace, file))?;
     is_newer(file, module)
         .then(|| "This file changed after it was built, so the lines may not match.".into())
 }
 
 /// Long values give way to more names. If that is not enough, those stay that matter most here:
 /// the ones in the source that is shown, then the latest to be declared.
-fn local_lines(locals: &[Variable], source: &str) -> String {
+fn local_lines(locals: &[Variable], source: &str, room: usize) -> String {
     let line = |local: &Variable, width: usize| {
         let value = if local.value.is_empty() { "{…}" } else { &local.value };
         let kind = local.type_name.as_deref().map(plain_name);
@@ -168,7 +152,7 @@ fn local_lines(locals: &[Variable], source: &str) -> String {
     let mut kept = Vec::new();
     for width in [LINE_CHARS, 100, 70] {
         let lines: Vec<String> = order.iter().map(|&index| line(&locals[index], width)).collect();
-        let count = fitting_count(&lines, LOCALS_CHARS);
+        let count = fitting_count(&lines, room);
         kept = order.iter().zip(lines).take(count).collect();
         if count == locals.len() {
             break;
@@ -228,7 +212,7 @@ mod tests {
     fn of_too_many_locals_those_in_view_and_the_latest_stay() {
         let local = |name: String| Variable { name, value: "9".repeat(50), ..Variable::default() };
         let names = ["(return)".into()].into_iter().chain((0..40).map(|n| format!("v{n}")));
-        let text = local_lines(&names.map(local).collect::<Vec<_>>(), "total += v2 * v11;");
+        let text = local_lines(&names.map(local).collect::<Vec<_>>(), "total += v2 * v11;", LOCALS_CHARS);
         let names: Vec<&str> = text.lines().filter_map(|line| line.split(' ').next()).collect();
         assert_eq!(names[..3], ["(return)", "v2", "v11"]);
         assert_eq!(names[names.len() - 2..], ["v39", "[more:"]);

@@ -1,6 +1,8 @@
 //! The debugger tools: what `every` debugger must do, and the finer points against real gdb.
 
+mod abandoned;
 mod breakpoints;
+mod configurations;
 mod every;
 mod faults;
 mod go;
@@ -8,6 +10,8 @@ mod lldb;
 mod programs;
 mod python;
 mod rust;
+mod reports;
+mod scripts;
 mod sessions;
 mod stepping;
 mod values;

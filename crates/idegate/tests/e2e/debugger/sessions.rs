@@ -115,7 +115,7 @@ fn a_deadlock_shows_in_all_threads_even_with_signals_blocked() {
     assert_eq!(bench.ask("pause_execution")["stop"]["reason"], "pause");
 }
 
-struct Outsider(Child);
+pub struct Outsider(pub Child);
 
 impl Drop for Outsider {
     fn drop(&mut self) {
