@@ -163,6 +163,8 @@ def _typed_stack(original: Callable[..., Json], *arguments: object) -> Json:
 @request("evaluate")
 def _evaluate(*, expression: str, frameId: int, **_: object) -> Json:
     select_frame(frameId)
+    # gdb keeps each scope's values until the program moves, and an assignment outdates them.
+    scopes.frame_to_scope.clear()
     with execution.quiet(), breakpoints.disabled():
         value = rust.evaluate(expression)
     # So that a bad address is this expression's failure.

@@ -41,6 +41,7 @@ fn a_step_shows_what_changed_in_that_very_call() {
     assert_eq!(step(&mut bench, "step_over"), "total: 1 → 31");
 
     bench.evaluate("total = other = 8");
+    assert_locals(&bench.ask("get_debugger_state"), &["total = 8"]);
     assert_eq!(step(&mut bench, "step_over"), "other: 8 → 9");
     assert_eq!(step(&mut bench, "step_over"), "total = 5 (new)");
     assert_eq!(step(&mut bench, "step_over"), "none");

@@ -59,6 +59,14 @@ fn a_go_file_runs_with_the_rest_of_its_package() {
         let end = run(&mut client, name);
         assert_eq!((&end["program"], &end["output"]), (&json!(project.path("cmd")), &json!("whole\n")));
     }
+    let entry = json!({"name": "At entry", "type": "go", "mode": "auto", "program": "${workspaceFolder}/cmd",
+        "buildFlags": "-tags=extra", "stopOnEntry": true});
+    project.write(".vscode/launch.json", json!({"configurations": [entry]}).to_string());
+    project.replace("cmd/word.go", "package", "//go:build extra\n\npackage");
+    let entered = run(&mut client, "At entry".into());
+    assert_eq!((&entered["stop"]["line"], &entered["workingDirectory"]), (&json!(3), &json!(project.path("cmd"))));
+    client.call("stop_debugging", json!({})).json();
+
     let library = client.call("start_debugging", json!({"startProgram": "part"}));
     assert_contains(&library.failure("invalid_arguments")["hint"], "_test.go");
 }
