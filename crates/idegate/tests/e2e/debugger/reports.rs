@@ -15,7 +15,7 @@ int main() {
   other += 1;
   {
     int total = 5;
-    other += 0;
+    other += total;
   }
   std::vector<int> many(500);
   many[400] = 1;
@@ -44,7 +44,7 @@ fn a_step_shows_what_changed_in_that_very_call() {
     assert_locals(&bench.ask("get_debugger_state"), &["total = 8"]);
     assert_eq!(step(&mut bench, "step_over"), "other: 8 → 9");
     assert_eq!(step(&mut bench, "step_over"), "total = 5 (new)");
-    assert_eq!(step(&mut bench, "step_over"), "none");
+    assert_eq!(step(&mut bench, "step_over"), "other: 9 → 14");
     assert_contains(&step(&mut bench, "step_over"), "many = size=500 {0, 0");
     assert_eq!(step(&mut bench, "step_over"), "[not compared beyond their summaries: many]");
     assert_contains(&step(&mut bench, "step_over"), "→ size=500 {7, 0");
