@@ -146,7 +146,12 @@ async fn attend_host(
     Ok(())
 }
 
-fn admit_client(gateway: &Arc<Gateway>, link: &Link, hello: ClientHello, peer: Option<u32>) -> Arc<Caller> {
+fn admit_client(
+    gateway: &Arc<Gateway>,
+    link: &Link,
+    hello: ClientHello,
+    peer: Option<u32>,
+) -> Arc<Caller> {
     let own = match hello.roots.is_empty() {
         true => hello.folder.clone().map(OwnWorkspace::Around),
         false => Some(OwnWorkspace::Exactly(hello.roots)),

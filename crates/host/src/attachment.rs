@@ -82,7 +82,9 @@ async fn release_if_abandoned(host: &Host) {
     let settings = host.settings.current_or_last();
     {
         let mut state = host.attendance.0.lock();
-        let Some(reason) = state.abandonment(debugger.state(), settings.idle.attached) else { return };
+        let Some(reason) = state.abandonment(debugger.state(), settings.idle.attached) else {
+            return;
+        };
         let target = debugger.target().unwrap_or_default();
         let news = format!("The debugger detached from {target}, which runs on: {reason}.");
         log::info!("{news}");
@@ -103,7 +105,10 @@ impl State {
             return Some("the client that attached to it has gone".into());
         }
         self.quiet_since.filter(|since| !limit.is_zero() && since.elapsed() >= limit).map(|_| {
-            format!("it stood at a stop for {} s with no call (the setting idle.attached_seconds)", limit.as_secs())
+            format!(
+                "it stood at a stop for {} s with no call (the setting idle.attached_seconds)",
+                limit.as_secs()
+            )
         })
     }
 }

@@ -54,8 +54,10 @@ async fn source_file(workspace: &Workspace, call: &Call, argument: &str) -> Resu
     let ending = paths::from_text(argument);
     let files = workspace.documents.snapshot(call).await?.value.files;
     // A class or module stands for its file.
-    let dotted = ["java", "py"].map(|extension| format!("{}.{extension}", argument.replace('.', "/")));
-    let is_meant = |file: &&PathBuf| file.ends_with(&ending) || dotted.iter().any(|own| file.ends_with(own));
+    let dotted =
+        ["java", "py"].map(|extension| format!("{}.{extension}", argument.replace('.', "/")));
+    let is_meant =
+        |file: &&PathBuf| file.ends_with(&ending) || dotted.iter().any(|own| file.ends_with(own));
     let matches: Vec<&PathBuf> = files.iter().filter(is_meant).collect();
     match matches.as_slice() {
         [] => Err(missing),

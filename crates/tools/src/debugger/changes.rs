@@ -67,7 +67,8 @@ impl Trail {
         let same = self.sightings.iter().position(|old| old.is_at(&now, 0));
         let before = same.map(|index| self.sightings.remove(index));
         if is_new {
-            let before = before.filter(|old| !old.is_returning || old.frames[0].line < now.frames[0].line);
+            let before =
+                before.filter(|old| !old.is_returning || old.frames[0].line < now.frames[0].line);
             self.told = before.map(|before| describe(&before, &now));
         }
         self.sightings.retain(|old| (1..now.frames.len()).any(|depth| old.is_at(&now, depth)));
@@ -80,7 +81,8 @@ impl Trail {
 impl Sighting {
     /// Whether this call is the one that is `depth` frames out from `now`.
     fn is_at(&self, now: &Self, depth: usize) -> bool {
-        let is_same_function = |a: &Frame, b: &Frame| (&a.function, &a.file) == (&b.function, &b.file);
+        let is_same_function =
+            |a: &Frame, b: &Frame| (&a.function, &a.file) == (&b.function, &b.file);
         let (Some((own, callers)), Some((theirs, their_callers))) =
             (self.frames.split_first(), now.frames[depth..].split_first())
         else {
@@ -88,19 +90,26 @@ impl Sighting {
         };
         let is_as_deep = match self.is_stack_cut || now.is_stack_cut {
             // Without the stack's end, the levels of a recursion all look alike.
-            true => !their_callers.is_empty() && !callers.iter().any(|caller| is_same_function(caller, own)),
+            true => {
+                !their_callers.is_empty()
+                    && !callers.iter().any(|caller| is_same_function(caller, own))
+            }
             false => callers.len() == their_callers.len(),
         };
         self.thread == now.thread
             && is_as_deep
             && is_same_function(own, theirs)
-            && callers.iter().zip(their_callers).all(|(a, b)| is_same_function(a, b) && a.line == b.line)
+            && callers
+                .iter()
+                .zip(their_callers)
+                .all(|(a, b)| is_same_function(a, b) && a.line == b.line)
     }
 
     /// Those with a value, each under its name and the number of outer ones that it hides.
     fn named(&self) -> Vec<((&str, usize), &Variable)> {
         fn split(name: &str) -> (&str, usize) {
-            let numbered = name.rsplit_once(" #").and_then(|(name, n)| Some((name, n.parse().ok()?)));
+            let numbered =
+                name.rsplit_once(" #").and_then(|(name, n)| Some((name, n.parse().ok()?)));
             numbered.unwrap_or((name, 1))
         }
         let key = |local| {
@@ -109,7 +118,9 @@ impl Sighting {
             (name, namesakes.saturating_sub(number))
         };
         // What is in parentheses is the debugger's own, such as a return value.
-        let own = self.locals.iter().filter(|local| !local.name.starts_with('(') && !local.value.starts_with("<not initiali"));
+        let own = self.locals.iter().filter(|local| {
+            !local.name.starts_with('(') && !local.value.starts_with("<not initiali")
+        });
         own.map(|local| (key(&local.name), local)).collect()
     }
 }
@@ -119,9 +130,13 @@ fn describe(before: &Sighting, now: &Sighting) -> String {
     for (key, local) in now.named() {
         let name = shorten(&local.name, VALUE_CHARS);
         match old.iter().find(|(own, _)| *own == key).map(|(_, old)| old) {
-            Some(old) if old.value != local.value => lines.push(format!("{name}: {}", contrast(&old.value, &local.value))),
+            Some(old) if old.value != local.value => {
+                lines.push(format!("{name}: {}", contrast(&old.value, &local.value)))
+            }
             Some(_) if may_hide_something(local) => hiding.push(name),
-            None if !before.are_locals_cut => lines.push(format!("{name} = {} (new)", shorten(&local.value, VALUE_CHARS))),
+            None if !before.are_locals_cut => {
+                lines.push(format!("{name} = {} (new)", shorten(&local.value, VALUE_CHARS)))
+            }
             _ => {}
         }
     }
@@ -139,7 +154,10 @@ fn describe(before: &Sighting, now: &Sighting) -> String {
     if before.are_locals_cut || now.are_locals_cut {
         lines.push(format!("[only the first {} locals were compared]", now.locals.len()));
     } else if !hiding.is_empty() {
-        lines.push(format!("[not compared beyond their summaries: {}]", shorten(&hiding.join(", "), VALUE_CHARS)));
+        lines.push(format!(
+            "[not compared beyond their summaries: {}]",
+            shorten(&hiding.join(", "), VALUE_CHARS)
+        ));
     }
     if lines.is_empty() { "none".into() } else { lines.join("\n") }
 }
@@ -155,7 +173,10 @@ fn contrast(old: &str, new: &str) -> String {
     let skipped = if is_long { shared.saturating_sub(LEAD_CHARS) } else { 0 };
     let part = |value: &str| {
         let lead = (skipped > 0).then_some('…');
-        shorten(&lead.into_iter().chain(value.chars().skip(skipped)).collect::<String>(), VALUE_CHARS)
+        shorten(
+            &lead.into_iter().chain(value.chars().skip(skipped)).collect::<String>(),
+            VALUE_CHARS,
+        )
     };
     format!("{} → {}", part(old), part(new))
 }

@@ -38,19 +38,19 @@ impl Tool for EvaluateExpression {
         let scope = scope::scope(workspace, call, self.thread_id, self.frame).await?;
         let most = (self.max_chars / LEAST_MEMBER_CHARS).min(MOST_MEMBERS);
         let expansion = Expansion { depth: 1, start: 0, most };
-        let value =
-            match scope::evaluate(workspace, call, scope, &self.expression, expansion).await {
-                Err(error) if error.code == Code::EvaluationFailed => {
-                    let hint = scope::own_frame_hint(workspace, call, scope).await;
-                    let usual = "list_local_variables shows what is in scope.";
-                    return Err(error.hint(hint.unwrap_or(usual.into())));
-                }
-                Err(error) if error.code == Code::TimedOut => {
-                    let state = workspace.debugger.state().name();
-                    return Err(error.state(state).hint("The evaluation was interrupted."));
-                }
-                value => value?,
-            };
+        let value = match scope::evaluate(workspace, call, scope, &self.expression, expansion).await
+        {
+            Err(error) if error.code == Code::EvaluationFailed => {
+                let hint = scope::own_frame_hint(workspace, call, scope).await;
+                let usual = "list_local_variables shows what is in scope.";
+                return Err(error.hint(hint.unwrap_or(usual.into())));
+            }
+            Err(error) if error.code == Code::TimedOut => {
+                let state = workspace.debugger.state().name();
+                return Err(error.state(state).hint("The evaluation was interrupted."));
+            }
+            value => value?,
+        };
         let members = value.children.iter().map(|member| format!("\n  {}", variable_line(member)));
         let text: String = [variable_line(&value)].into_iter().chain(members).collect();
         let mut gaps = Gaps::default();

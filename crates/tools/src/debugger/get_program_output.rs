@@ -59,7 +59,8 @@ impl GetProgramOutput {
         let mut gaps = Gaps::default();
         if is_cut || lines.len() < total {
             let knob = if is_cut { "the max_output_length setting" } else { "maxLines" };
-            let note = format!("These are the {end} {} of {total} lines; raise {knob}.", lines.len());
+            let note =
+                format!("These are the {end} {} of {total} lines; raise {knob}.", lines.len());
             gaps.add(Cause::Limit, note);
         }
         if output.omitted > 0 {

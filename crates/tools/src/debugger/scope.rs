@@ -44,7 +44,13 @@ pub async fn own_frame_hint(workspace: &Workspace, call: &Call, scope: Scope) ->
         .then(|| format!("Frame {} is library code; pass frame={own} for yours.", scope.frame))
 }
 
-pub async fn evaluate(workspace: &Workspace, call: &Call, scope: Scope, expression: &str, expansion: Expansion) -> Result<Variable> {
+pub async fn evaluate(
+    workspace: &Workspace,
+    call: &Call,
+    scope: Scope,
+    expression: &str,
+    expansion: Expansion,
+) -> Result<Variable> {
     let value = workspace.debugger.evaluate(call, scope, expression, expansion).await;
     view::after_evaluating(workspace, call, expression).await;
     value

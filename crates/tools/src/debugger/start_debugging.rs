@@ -50,7 +50,11 @@ impl Tool for StartDebugging {
             Parameter::optional("startArguments", Kind::TextOrList, "Quoted as in a shell."),
             Parameter::optional("environmentVariablesJson", Kind::Object, "JSON object to add."),
             Parameter::optional("workingDirectory", Kind::Text, "Default: the workspace root."),
-            Parameter::optional("debugEngine", Kind::Text, "Such as gdb or lldb. Default: detected."),
+            Parameter::optional(
+                "debugEngine",
+                Kind::Text,
+                "Such as gdb or lldb. Default: detected.",
+            ),
             Parameter::optional("restart", Kind::Boolean, "End a live session first."),
             Parameter::optional("breakpoints", Kind::List, "Each file:line or a function name."),
             Parameter::optional("stdin", Kind::LongText, "The program's input."),
@@ -72,7 +76,8 @@ impl Tool for StartDebugging {
             return Err(debugger.state().busy(&target));
         }
         let mut request = self.request()?;
-        let Plan { target, source_folders, warnings: mut notes } = launch_json::plan(workspace, call, &mut request).await?;
+        let Plan { target, source_folders, warnings: mut notes } =
+            launch_json::plan(workspace, call, &mut request).await?;
         let mut breakpoints = Vec::new();
         for text in &self.breakpoints {
             let place = breakpoint::place_from_text(workspace, call, text).await?;
@@ -84,7 +89,8 @@ impl Tool for StartDebugging {
         }
         let waits = self.wait_for_break.unwrap_or(!breakpoints.is_empty() || entry.is_some());
         if let Some(place) = &entry
-            && (breakpoints.iter().any(|own| own.place == *place) || entry::is_set(workspace, call, place).await?)
+            && (breakpoints.iter().any(|own| own.place == *place)
+                || entry::is_set(workspace, call, place).await?)
         {
             entry = None;
         }

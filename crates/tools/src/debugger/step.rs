@@ -28,8 +28,10 @@ impl Tool for StepInto {
 }
 
 impl Tool for StepOver {
-    const SPEC: ToolSpec =
-        spec("step_over", "Debugger: run to the next line. Returns the new stop, and which locals changed.");
+    const SPEC: ToolSpec = spec(
+        "step_over",
+        "Debugger: run to the next line. Returns the new stop, and which locals changed.",
+    );
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         step(workspace, call, Motion::StepOver).await
@@ -37,10 +39,8 @@ impl Tool for StepOver {
 }
 
 impl Tool for StepOut {
-    const SPEC: ToolSpec = spec(
-        "step_out",
-        "Debugger: finish this function. Returns the new stop.",
-    );
+    const SPEC: ToolSpec =
+        spec("step_out", "Debugger: finish this function. Returns the new stop.");
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         step(workspace, call, Motion::StepOut).await

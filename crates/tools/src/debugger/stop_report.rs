@@ -10,9 +10,7 @@ use serde::Serialize;
 
 use super::program::is_newer;
 use super::view::{FRAMES, View, is_users};
-use super::wording::{
-    is_in_workspace, module_name, output_tail, plain_name, short_path,
-};
+use super::wording::{is_in_workspace, module_name, output_tail, plain_name, short_path};
 
 const STACK_LINES: usize = 6;
 const STACK_CHARS: usize = 400;
@@ -54,7 +52,8 @@ impl StopReport {
         let debugger = &workspace.debugger;
         let View { frames, shown, locals, changed } = View::of(workspace, call, mark, stop).await;
         let frame = frames.iter().flatten().nth(shown).cloned().unwrap_or_default();
-        let room = LOCALS_CHARS.saturating_sub(changed.as_ref().map_or(0, |text| text.chars().count()));
+        let room =
+            LOCALS_CHARS.saturating_sub(changed.as_ref().map_or(0, |text| text.chars().count()));
         let place = frame.file.as_deref().zip(frame.line);
         let source =
             place.map(|(file, line)| source(workspace, call, file, line)).unwrap_or_default();
@@ -127,7 +126,10 @@ fn note(workspace: &Workspace, frame: &Frame) -> Option<String> {
         return Some("This code has no debug information, so no line or locals.".into());
     };
     // Some adapters name a module that is no file, or is the source itself.
-    let module = frame.module.as_ref().filter(|own| own.is_absolute() && own.is_file() && is_in_workspace(workspace, file))?;
+    let module = frame
+        .module
+        .as_ref()
+        .filter(|own| own.is_absolute() && own.is_file() && is_in_workspace(workspace, file))?;
     is_newer(file, module)
         .then(|| "This file changed after it was built, so the lines may not match.".into())
 }
@@ -212,7 +214,8 @@ mod tests {
     fn of_too_many_locals_those_in_view_and_the_latest_stay() {
         let local = |name: String| Variable { name, value: "9".repeat(50), ..Variable::default() };
         let names = ["(return)".into()].into_iter().chain((0..40).map(|n| format!("v{n}")));
-        let text = local_lines(&names.map(local).collect::<Vec<_>>(), "total += v2 * v11;", LOCALS_CHARS);
+        let text =
+            local_lines(&names.map(local).collect::<Vec<_>>(), "total += v2 * v11;", LOCALS_CHARS);
         let names: Vec<&str> = text.lines().filter_map(|line| line.split(' ').next()).collect();
         assert_eq!(names[..3], ["(return)", "v2", "v11"]);
         assert_eq!(names[names.len() - 2..], ["v39", "[more:"]);

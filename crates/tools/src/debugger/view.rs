@@ -22,7 +22,8 @@ impl View {
         let debugger = &workspace.debugger;
         let frames = debugger.stack(call, stop.thread, FRAMES).await;
         let shown = frames.as_ref().map_or(0, |frames| shown_frame(workspace, frames, stop.reason));
-        let locals = debugger.locals(call, Scope { thread: stop.thread, frame: shown }, MOST_LOCALS).await;
+        let locals =
+            debugger.locals(call, Scope { thread: stop.thread, frame: shown }, MOST_LOCALS).await;
         let changed = match (&frames, &locals) {
             (Ok(frames), Ok(locals)) if !frames.is_empty() && debugger.status().mark() == mark => {
                 let sighting = Sighting {
@@ -49,7 +50,9 @@ pub async fn after_evaluating(workspace: &Workspace, call: &Call, expression: &s
     }
     workspace.memory.with(Trail::forget);
     let status = workspace.debugger.status();
-    if let Ok(stop) = status.stop().map(Stop::clone) && !call.is_over() {
+    if let Ok(stop) = status.stop().map(Stop::clone)
+        && !call.is_over()
+    {
         View::of(workspace, call, status.mark(), &stop).await;
     }
 }

@@ -21,8 +21,13 @@ fn assert_released(bench: &Bench, pid: u32, reason: &str) {
     wait_until("gdb is gone", || bench.adapters().is_empty());
     wait_until("the process sleeps again", || process_state(pid) == 'S');
     let mut newcomer = bench.sandbox.relay(&bench.project);
-    let reply = newcomer.request("tools/call", json!({"name": "get_debugger_state", "arguments": {}})).to_string();
-    assert!(reply.contains("design") && reply.contains("detached from") && reply.contains(reason), "{reply}");
+    let reply = newcomer
+        .request("tools/call", json!({"name": "get_debugger_state", "arguments": {}}))
+        .to_string();
+    assert!(
+        reply.contains("design") && reply.contains("detached from") && reply.contains(reason),
+        "{reply}"
+    );
 }
 
 #[test]
@@ -49,7 +54,10 @@ fn it_is_let_go_when_a_client_without_a_connection_stays_silent() {
     bench.sandbox.configure("[idle]\nattached_seconds = 1");
     let (pid, root) = (outsider.0.id(), bench.project.root.to_str().unwrap());
     let arguments = json!({"attachPid": pid, "breakpoints": [bench.at("turns + 1")]}).to_string();
-    let reply = bench.sandbox.run(&["call", "start_debugging", "--json", &arguments, "--workspace", root]).succeeded();
+    let reply = bench
+        .sandbox
+        .run(&["call", "start_debugging", "--json", &arguments, "--workspace", root])
+        .succeeded();
     assert!(reply.contains(r#""state":"break""#), "{reply}");
     assert_released(&bench, pid, "attached_seconds");
 }

@@ -54,14 +54,21 @@ fn a_configuration_says_what_to_run_and_the_call_overrides_it() {
     assert_contains(&end["warnings"][0], "preLaunchTask \"make\" was not run");
     assert_eq!(end["warnings"][1], "Ignored in the configuration: miDebuggerPath.");
 
-    let end = bench.start(json!({"startProgram": "Run it", "startArguments": "own", "workingDirectory": ".",
+    let end = bench
+        .start(json!({"startProgram": "Run it", "startArguments": "own", "workingDirectory": ".",
         "environmentVariablesJson": {"B": "call"}}));
     assert_eq!(end["output"], format!("[own] x # y|call|file!|{root}"));
-    assert_eq!(bench.start(json!({"startProgram": "Ask", "startArguments": "told"}))["exitCode"], 0);
+    assert_eq!(
+        bench.start(json!({"startProgram": "Ask", "startArguments": "told"}))["exitCode"],
+        0
+    );
 
     assert_contains(&bench.start(json!({}))["warnings"][0], "launch:app");
     let entered = bench.start(json!({"startProgram": "launch:app", "waitForBreak": null}));
-    assert_eq!((&entered["stop"]["function"], &entered["arguments"]), (&json!("main"), &json!(["a b", root])));
+    assert_eq!(
+        (&entered["stop"]["function"], &entered["arguments"]),
+        (&json!("main"), &json!(["a b", root]))
+    );
     assert_eq!(bench.ask("list_breakpoints")["total"], 0);
 }
 
@@ -86,6 +93,9 @@ fn a_configuration_that_cannot_work_says_why() {
 
     bench.project.replace(".vscode/launch.json", r#""name": "Web","#, r#""name": "Web""#);
     let line = bench.project.line_of(".vscode/launch.json", "Web");
-    assert_contains(&refusal(&mut bench, "Run it", "invalid_settings")["message"], &format!("launch.json:{line}:"));
+    assert_contains(
+        &refusal(&mut bench, "Run it", "invalid_settings")["message"],
+        &format!("launch.json:{line}:"),
+    );
     assert_eq!(bench.start(json!({}))["exitCode"], 0);
 }

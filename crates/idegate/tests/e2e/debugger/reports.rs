@@ -59,7 +59,8 @@ fn fetched_dependencies_are_not_the_users_code() {
     let mut bench = Bench { client: sandbox.relay(&project), project, source: "main.c", sandbox };
     // A function may share its name with the executable.
     bench.compile(&["-g", "-o", "main"]);
-    let started = bench.start(json!({"startProgram": "main", "breakpoints": ["main", "main.c:3:10"]}));
+    let started =
+        bench.start(json!({"startProgram": "main", "breakpoints": ["main", "main.c:3:10"]}));
     assert_eq!((&started["stop"]["line"], &started["warnings"]), (&json!(3), &json!([])));
     let stop = bench.resume()["stop"].take();
     assert_eq!((&stop["function"], &stop["frame"]), (&json!("main"), &json!(2)));

@@ -15,12 +15,21 @@ fn python_runs_on_the_nearest_environment() {
     let says = "import sys\nprint(sys.prefix, *sys.argv[1:])\n";
     let project = sandbox.project("p", &[("service/job.py", says)]);
     let create = |name: &str| {
-        Finished::of(Command::new("python3").args(["-m", "venv", "--without-pip", &project.path(name)])).succeeded();
+        Finished::of(Command::new("python3").args([
+            "-m",
+            "venv",
+            "--without-pip",
+            &project.path(name),
+        ]))
+        .succeeded();
         format!("{}\n", project.path(name))
     };
     let mut client = sandbox.relay(&project);
     let chosen = create("far/away");
-    project.write(".vscode/settings.json", r#"{"python.defaultInterpreterPath": "${workspaceFolder}/far/away/bin/python",}"#);
+    project.write(
+        ".vscode/settings.json",
+        r#"{"python.defaultInterpreterPath": "${workspaceFolder}/far/away/bin/python",}"#,
+    );
     assert_eq!(run(&mut client, Value::Null)["output"], chosen);
 
     let (outer, inner) = (create(".venv"), create("service/odd name"));
@@ -57,14 +66,20 @@ fn a_go_file_runs_with_the_rest_of_its_package() {
     let mut client = sandbox.relay(&project);
     for name in [json!("cmd/main.go"), Value::Null] {
         let end = run(&mut client, name);
-        assert_eq!((&end["program"], &end["output"]), (&json!(project.path("cmd")), &json!("whole\n")));
+        assert_eq!(
+            (&end["program"], &end["output"]),
+            (&json!(project.path("cmd")), &json!("whole\n"))
+        );
     }
     let entry = json!({"name": "At entry", "type": "go", "mode": "auto", "program": "${workspaceFolder}/cmd",
         "buildFlags": "-tags=extra", "stopOnEntry": true});
     project.write(".vscode/launch.json", json!({"configurations": [entry]}).to_string());
     project.replace("cmd/word.go", "package", "//go:build extra\n\npackage");
     let entered = run(&mut client, "At entry".into());
-    assert_eq!((&entered["stop"]["line"], &entered["workingDirectory"]), (&json!(3), &json!(project.path("cmd"))));
+    assert_eq!(
+        (&entered["stop"]["line"], &entered["workingDirectory"]),
+        (&json!(3), &json!(project.path("cmd")))
+    );
     client.call("stop_debugging", json!({})).json();
 
     let library = client.call("start_debugging", json!({"startProgram": "part"}));

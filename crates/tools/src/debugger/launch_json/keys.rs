@@ -20,7 +20,9 @@ impl<'a> Keys<'a> {
     pub fn of(configuration: &'a Configuration, environment: &'a Environment) -> Self {
         let mut values = configuration.values.clone();
         for (key, system) in [("linux", "linux"), ("osx", "macos"), ("windows", "windows")] {
-            if let Some(Value::Object(own)) = values.remove(key).filter(|_| system == std::env::consts::OS) {
+            if let Some(Value::Object(own)) =
+                values.remove(key).filter(|_| system == std::env::consts::OS)
+            {
                 values.extend(own);
             }
         }
@@ -32,7 +34,8 @@ impl<'a> Keys<'a> {
 
     /// The first of several names for one thing.
     pub fn take(&mut self, names: &[&'static str]) -> Option<(&'static str, Value)> {
-        let all: Vec<_> = names.iter().filter_map(|&name| Some((name, self.values.remove(name)?))).collect();
+        let all: Vec<_> =
+            names.iter().filter_map(|&name| Some((name, self.values.remove(name)?))).collect();
         all.into_iter().next()
     }
 
@@ -46,7 +49,9 @@ impl<'a> Keys<'a> {
 
     pub fn expand(&self, key: &str, value: &Value) -> Result<String> {
         match value {
-            Value::String(text) if !text.contains('\0') => variables::expand(text, self.root, self.environment),
+            Value::String(text) if !text.contains('\0') => {
+                variables::expand(text, self.root, self.environment)
+            }
             Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
             _ => Err(malformed(key, "text")),
         }
@@ -70,10 +75,13 @@ impl<'a> Keys<'a> {
         let Some((key, value)) = self.take(names) else { return Ok(None) };
         let words = match value {
             Value::Array(words) => Some(words),
-            Value::String(line) => request::split(&line).map(|words| words.into_iter().map(Value::from).collect()),
+            Value::String(line) => {
+                request::split(&line).map(|words| words.into_iter().map(Value::from).collect())
+            }
             _ => None,
         };
-        let words = words.ok_or_else(|| malformed(key, "an array, or text with all quotes closed"))?;
+        let words =
+            words.ok_or_else(|| malformed(key, "an array, or text with all quotes closed"))?;
         words.iter().map(|word| self.expand(key, word)).collect::<Result<_>>().map(Some)
     }
 

@@ -82,7 +82,12 @@ fn read(workspace: &Workspace) -> (Vec<Configuration>, Option<Error>) {
         let Some(text) = text::read(&file).filter(|text| !text.trim().is_empty()) else { continue };
         match json::parse::<LaunchFile>(&text) {
             Ok(parsed) => all.extend(parsed.configurations.into_iter().filter_map(|values| {
-                let name = values.get("name")?.as_str().map(str::trim).filter(|name| !name.is_empty())?.to_owned();
+                let name = values
+                    .get("name")?
+                    .as_str()
+                    .map(str::trim)
+                    .filter(|name| !name.is_empty())?
+                    .to_owned();
                 Some(Configuration { root: root.clone(), name, values })
             })),
             Err(error) => {

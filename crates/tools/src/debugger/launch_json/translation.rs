@@ -11,23 +11,51 @@ use super::keys::{Keys, malformed};
 use super::{Configuration, variables};
 use crate::debugger::request::{self, Request};
 
-const TYPES: &[&str] =
-    &["coreclr", "cppdbg", "cppvsdbg", "debugpy", "gdb", "go", "java", "lldb", "lldb-dap", "python"];
+const TYPES: &[&str] = &[
+    "coreclr", "cppdbg", "cppvsdbg", "debugpy", "gdb", "go", "java", "lldb", "lldb-dap", "python",
+];
 
 /// With one of these, to run the program here would be to debug another than was meant.
 const REMOTE_KEYS: &[&str] = &[
-    "connect", "gdb-remote-port", "hostName", "listen", "miDebuggerServerAddress", "pipeTransport", "remote", "ssh",
+    "connect",
+    "gdb-remote-port",
+    "hostName",
+    "listen",
+    "miDebuggerServerAddress",
+    "pipeTransport",
+    "remote",
+    "ssh",
 ];
 
 /// These concern only the editor's windows and logs, or what is so here anyway.
 const HARMLESS_KEYS: &[&str] = &[
-    "console", "consoleTitle", "externalConsole", "internalConsoleOptions", "logOutput", "logging", "name", "presentation",
-    "projectName", "purpose", "redirectOutput", "serverReadyAction", "shortenCommandLine", "showLog", "showReturnValue",
-    "sourceLanguages", "terminal", "trace", "valuesFormatting",
+    "console",
+    "consoleTitle",
+    "externalConsole",
+    "internalConsoleOptions",
+    "logOutput",
+    "logging",
+    "name",
+    "presentation",
+    "projectName",
+    "purpose",
+    "redirectOutput",
+    "serverReadyAction",
+    "shortenCommandLine",
+    "showLog",
+    "showReturnValue",
+    "sourceLanguages",
+    "terminal",
+    "trace",
+    "valuesFormatting",
 ];
 
 /// Fills in what the call left open. What it didn't is not even read, so it may be beyond us.
-pub fn apply(configuration: &Configuration, environment: &Environment, request: &mut Request) -> Result<()> {
+pub fn apply(
+    configuration: &Configuration,
+    environment: &Environment,
+    request: &mut Request,
+) -> Result<()> {
     let mut all = Keys::of(configuration, environment);
     let keys = &mut all;
     let kind = keys.text(&["type"])?.unwrap_or_default();
@@ -41,7 +69,8 @@ pub fn apply(configuration: &Configuration, environment: &Environment, request: 
         Some("attach") => true,
         Some(other) => return Err(unsupported(format!("the request `{other}` is not supported."))),
     };
-    let remote = REMOTE_KEYS.iter().copied().chain(attaches.then_some("port")).find(|key| keys.has(key));
+    let remote =
+        REMOTE_KEYS.iter().copied().chain(attaches.then_some("port")).find(|key| keys.has(key));
     if let Some(key) = remote.or(["remote", "replay"].into_iter().find(|own| *own == mode)) {
         return Err(unsupported(format!("`{key}` is not supported.")));
     }
@@ -58,8 +87,10 @@ pub fn apply(configuration: &Configuration, environment: &Environment, request: 
     if request.attach_pid.is_none() && request.core_file.is_none() {
         request.core_file = keys.path(cores)?;
         if attaches && request.core_file.is_none() {
-            let pid = keys.text(pids)?.and_then(|pid| pid.trim().parse().ok()).filter(|&pid| pid > 0);
-            let missing = || unsupported("it names no process by its id.".into()).hint("Pass attachPid too.");
+            let pid =
+                keys.text(pids)?.and_then(|pid| pid.trim().parse().ok()).filter(|&pid| pid > 0);
+            let missing =
+                || unsupported("it names no process by its id.".into()).hint("Pass attachPid too.");
             request.attach_pid = Some(pid.ok_or_else(missing)?);
         }
     }
@@ -84,7 +115,9 @@ fn program(keys: &mut Keys<'_>, is_optional: bool) -> Result<Option<String>> {
         return Ok(Some(if class.ends_with(".java") { keys.locate(&class) } else { plain }));
     }
     match keys.path(&["program", "target", "executable"])?.or(keys.text(&["projectName"])?) {
-        None if !is_optional => Err(unsupported("it names no program, module or mainClass.".into())),
+        None if !is_optional => {
+            Err(unsupported("it names no program, module or mainClass.".into()))
+        }
         program => Ok(program),
     }
 }
@@ -102,12 +135,15 @@ fn launch(keys: &mut Keys<'_>, kind: &str, request: &mut Request) -> Result<()> 
     }
     environment(keys, request)?;
     let python = keys.take(&["python", "pythonPath"]);
-    if let Some((key, value)) = python.filter(|(_, value)| value != "${command:python.interpreterPath}") {
+    if let Some((key, value)) =
+        python.filter(|(_, value)| value != "${command:python.interpreterPath}")
+    {
         let name = keys.expand(key, &value)?;
-        request.python = Some(python::named(&name, keys.root, keys.environment).ok_or_else(|| {
-            Error::new(Code::FileNotFound, format!("its Python, {name}, does not exist."))
-                .hint("Create it, or take that key out to use the project's own.")
-        })?);
+        request.python =
+            Some(python::named(&name, keys.root, keys.environment).ok_or_else(|| {
+                Error::new(Code::FileNotFound, format!("its Python, {name}, does not exist."))
+                    .hint("Create it, or take that key out to use the project's own.")
+            })?);
     }
     request.options = keys.words(&["vmArgs", "buildFlags"])?.unwrap_or_default();
     // `$Auto` and its like stand for the project's own, which is there anyway.
@@ -143,7 +179,8 @@ fn environment(keys: &mut Keys<'_>, request: &mut Request) -> Result<()> {
         }
     }
     for (name, value) in all.into_iter().rev() {
-        let (name, value) = request::variable(&name, &value.into()).map_err(|_| malformed(&name, "a variable's name and text"))?;
+        let (name, value) = request::variable(&name, &value.into())
+            .map_err(|_| malformed(&name, "a variable's name and text"))?;
         request.variables.entry(name).or_insert(value);
     }
     Ok(())
@@ -165,10 +202,12 @@ fn ignored(mut rest: serde_json::Map<String, Value>) -> Vec<String> {
     });
     let mut names: Vec<&str> = rest.keys().map(String::as_str).collect();
     names.sort_unstable();
-    let others = (!names.is_empty()).then(|| format!("Ignored in the configuration: {}.", names.join(", ")));
+    let others =
+        (!names.is_empty()).then(|| format!("Ignored in the configuration: {}.", names.join(", ")));
     task.into_iter().chain(others).collect()
 }
 
 fn unsupported(message: String) -> Error {
-    Error::new(Code::Unsupported, message).hint("Pass a program on this machine as startProgram, or attachPid.")
+    Error::new(Code::Unsupported, message)
+        .hint("Pass a program on this machine as startProgram, or attachPid.")
 }

@@ -8,8 +8,18 @@ use idegate_system::environment::Environment;
 
 /// How the names begin whose values only an editor knows.
 const EDITORS_OWN: &[&str] = &[
-    "columnNumber", "command:", "config:", "defaultBuildTask", "execPath", "extensionInstallFolder:", "file",
-    "input:", "lineNumber", "relativeFile", "selectedText", "workspaceFolder:",
+    "columnNumber",
+    "command:",
+    "config:",
+    "defaultBuildTask",
+    "execPath",
+    "extensionInstallFolder:",
+    "file",
+    "input:",
+    "lineNumber",
+    "relativeFile",
+    "selectedText",
+    "workspaceFolder:",
 ];
 
 /// As in VS Code, a name that means nothing stays as it is.
@@ -18,9 +28,15 @@ pub fn expand(text: &str, root: &Path, environment: &Environment) -> Result<Stri
     substitute(text, |name| {
         Ok(Some(match name.split_once(':').unwrap_or((name, &basename)) {
             ("env", name) => environment.get(name).unwrap_or_default().into(),
-            ("workspaceFolder" | "workspaceRoot" | "cwd", own) if own == basename => root.display().to_string(),
+            ("workspaceFolder" | "workspaceRoot" | "cwd", own) if own == basename => {
+                root.display().to_string()
+            }
             ("workspaceFolderBasename", _) => basename.to_string(),
-            ("userHome", _) => environment.get("HOME").or(environment.get("USERPROFILE")).unwrap_or_default().into(),
+            ("userHome", _) => environment
+                .get("HOME")
+                .or(environment.get("USERPROFILE"))
+                .unwrap_or_default()
+                .into(),
             ("pathSeparator" | "/", _) => MAIN_SEPARATOR_STR.into(),
             _ if EDITORS_OWN.iter().any(|start| name.starts_with(start)) => {
                 let message = format!("only an editor knows ${{{name}}}.");
@@ -46,21 +62,31 @@ fn substitute(text: &str, value_of: impl Fn(&str) -> Result<Option<String>>) -> 
 }
 
 /// Lines of `NAME=value`. `${NAME}` is filled in, except between single quotes.
-pub fn env_file(file: &Path, text: &str, environment: &Environment) -> Result<BTreeMap<String, String>> {
+pub fn env_file(
+    file: &Path,
+    text: &str,
+    environment: &Environment,
+) -> Result<BTreeMap<String, String>> {
     let mut variables = BTreeMap::<String, String>::new();
     for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).map(str::trim).enumerate() {
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
         let malformed = || {
-            let message = format!("{}:{} is not NAME=value on one line.", file.display(), index + 1);
+            let message =
+                format!("{}:{} is not NAME=value on one line.", file.display(), index + 1);
             Error::new(Code::InvalidSettings, message).hint("Mend that line.")
         };
-        let (name, written) = line.strip_prefix("export ").unwrap_or(line).split_once('=').ok_or_else(malformed)?;
+        let (name, written) =
+            line.strip_prefix("export ").unwrap_or(line).split_once('=').ok_or_else(malformed)?;
         let mut value = unquote(written).ok_or_else(malformed)?;
         if !written.trim_start().starts_with('\'') {
             value = substitute(&value, |name| {
-                Ok(variables.get(name).map(String::as_str).or(environment.get(name)).map(Into::into))
+                Ok(variables
+                    .get(name)
+                    .map(String::as_str)
+                    .or(environment.get(name))
+                    .map(Into::into))
             })?;
         }
         variables.insert(name.trim().into(), value);
@@ -69,7 +95,8 @@ pub fn env_file(file: &Path, text: &str, environment: &Environment) -> Result<BT
 }
 
 fn unquote(written: &str) -> Option<String> {
-    let Some(quote) = written.trim_start().chars().next().filter(|c| ['"', '\''].contains(c)) else {
+    let Some(quote) = written.trim_start().chars().next().filter(|c| ['"', '\''].contains(c))
+    else {
         return written.replace("\t#", " #").split(" #").next().map(|value| value.trim().into());
     };
     let (mut value, mut rest) = (String::new(), written.trim_start()[1..].chars());
