@@ -1,8 +1,11 @@
-//! The gateway's local socket, which admits its own user and no one else.
+//! Local sockets, which admit their own user and no one else.
 
+use std::fs::Permissions;
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
 use tokio::net::{UnixListener, UnixStream};
 
 use crate::files::{self, Lock};
@@ -69,5 +72,30 @@ impl Listener {
 impl Drop for Listener {
     fn drop(&mut self) {
         let _ = std::fs::remove_file(&self.address);
+    }
+}
+
+/// A socket in a private folder, for one child to dial.
+#[derive(Debug)]
+pub struct Rendezvous {
+    pub address: PathBuf,
+    listener: UnixListener,
+    _folder: TempDir,
+}
+
+impl Rendezvous {
+    /// Under `parent`, unless that is too long for an address.
+    pub fn open(parent: &Path) -> io::Result<Self> {
+        let is_short =
+            parent.as_os_str().len() + "/idegateXXXXXX/socket".len() <= MAX_ADDRESS_BYTES;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("idegate").permissions(Permissions::from_mode(0o700));
+        let folder = builder.tempdir_in(if is_short { parent } else { Path::new("/tmp") })?;
+        let address = folder.path().join("socket");
+        Ok(Self { listener: UnixListener::bind(&address)?, address, _folder: folder })
+    }
+
+    pub async fn accept(self) -> io::Result<Stream> {
+        Ok(self.listener.accept().await?.0)
     }
 }

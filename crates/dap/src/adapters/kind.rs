@@ -5,6 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use idegate_model::debugger::{Runtime, Target};
+use idegate_system::process::executable_link;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -15,6 +16,7 @@ pub enum Kind {
     Dotnet,
 }
 
+/// Go's linker adds it, and even stripping leaves it.
 const GO_SECTION: &[u8] = b".go.buildinfo";
 /// Far more than a header, or the names of all sections, takes.
 const MOST_BYTES: u64 = 64 << 10;
@@ -55,19 +57,27 @@ impl Kind {
             Some("python") => &[Self::Python, Self::Native],
             _ if name == "java" => &[Self::Java, Self::Native],
             _ if name == "dotnet" || is_dotnet_host(&executable) => &[Self::Dotnet, Self::Native],
-            _ if is_go(&content_of(pid)) => &[Self::Go, Self::Native],
-            _ => &[Self::Native],
+            _ => Self::of_elf(&executable_link(pid)),
+        }
+    }
+
+    fn of_elf(program: &Path) -> &'static [Self] {
+        let has = |name: &[u8]| section(program, name).is_some();
+        match has(GO_SECTION) {
+            true if has(b".debug_info") || has(b".zdebug_info") => &[Self::Go, Self::Native],
+            // delve refuses a stripped one.
+            true => &[Self::Native, Self::Go],
+            false => &[Self::Native],
         }
     }
 
     fn of_file(program: &Path) -> &'static [Self] {
         let head = read(program, 0, 4096).unwrap_or_default();
         match head.as_slice() {
-            [0x7f, b'E', b'L', b'F', ..] if is_go(program) => &[Self::Go, Self::Native],
             [0x7f, b'E', b'L', b'F', ..] if is_dotnet_host(program) => {
                 &[Self::Dotnet, Self::Native]
             }
-            [0x7f, b'E', b'L', b'F', ..] => &[Self::Native],
+            [0x7f, b'E', b'L', b'F', ..] => Self::of_elf(program),
             [b'M', b'Z', ..] if clr_header(&head).is_some_and(|at| at > 0) => &[Self::Dotnet],
             _ => &[],
         }
@@ -75,12 +85,7 @@ impl Kind {
 }
 
 pub fn executable(pid: u32) -> Option<PathBuf> {
-    std::fs::read_link(content_of(pid)).ok()
-}
-
-/// Can be read even if the executable has been replaced since.
-fn content_of(pid: u32) -> PathBuf {
-    format!("/proc/{pid}/exe").into()
+    std::fs::read_link(executable_link(pid)).ok()
 }
 
 /// `dotnet build` puts a small native launcher beside the assembly.
@@ -88,12 +93,7 @@ fn is_dotnet_host(program: &Path) -> bool {
     ["dll", "runtimeconfig.json"].iter().all(|end| program.with_added_extension(end).is_file())
 }
 
-/// Go's linker adds a section that even stripping leaves.
-fn is_go(program: &Path) -> bool {
-    section(program, GO_SECTION).is_some()
-}
-
-/// The section lists the flags of the build.
+/// Go's section lists the flags of the build.
 pub fn is_optimised_go(program: &Path) -> bool {
     section(program, GO_SECTION).filter(|bytes| (bytes.len() as u64) < MOST_BYTES).is_some_and(
         |bytes| {

@@ -15,7 +15,7 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::signal::unix::{SignalKind, signal};
 
 pub use self::reaper::{REAPER_COMMAND, enable_reaper, end_owned_children, run_reaper};
-pub use self::table::{is_alive, resident_bytes, tree_resident_bytes};
+pub use self::table::{executable_link, is_alive, resident_bytes, tree_resident_bytes};
 use crate::environment::Environment;
 
 const MAX_LOGGED_LINE_BYTES: u64 = 4096;

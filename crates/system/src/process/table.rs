@@ -1,6 +1,7 @@
 //! The system's table of processes.
 
 use std::fs;
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Process {
@@ -48,6 +49,11 @@ pub(super) fn trees(leaders: &[u32]) -> Vec<Process> {
 
 pub fn is_alive(id: u32) -> bool {
     process(id).is_some()
+}
+
+/// A link to the process's executable, which can be read even if the file has been replaced.
+pub fn executable_link(id: u32) -> PathBuf {
+    format!("/proc/{id}/exe").into()
 }
 
 pub fn resident_bytes(id: u32) -> Option<u64> {

@@ -6,10 +6,10 @@ use std::time::Duration;
 use idegate_model::programs::Program;
 use idegate_system::environment::Environment;
 use idegate_system::process::{self, OwnedChild};
+use idegate_system::socket::Rendezvous;
 use idegate_system::{framing, text};
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::net::UnixListener;
 use tokio::time::timeout;
 
 use crate::table::{Form, Role, Row};
@@ -53,11 +53,11 @@ pub async fn greet(
         command.arg("-configuration").arg(scratch.path().join("configuration"));
         command.arg("-data").arg(scratch.path().join("data"));
     }
-    let socket = (row.form == Form::Dialler).then(|| {
-        command.arg("--client-addr=unix:socket");
-        UnixListener::bind(scratch.path().join("socket"))
-    });
+    let socket = (row.form == Form::Dialler).then(|| Rendezvous::open(scratch.path()));
     let socket = socket.transpose().map_err(|error| format!("has no socket to dial: {error}"))?;
+    command.args(
+        socket.iter().map(|socket| format!("--client-addr=unix:{}", socket.address.display())),
+    );
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child =
         OwnedChild::spawn(command).map_err(|error| format!("does not start: {error}"))?;
@@ -86,13 +86,13 @@ pub async fn greet(
 
 async fn converse(
     child: &mut OwnedChild,
-    socket: Option<UnixListener>,
+    socket: Option<Rendezvous>,
     request: &Value,
 ) -> Option<Value> {
     let Some(socket) = socket else {
         return exchange(child.stdin.as_mut()?, child.stdout.as_mut()?, request).await;
     };
-    let (mut stream, _) = tokio::select! {
+    let mut stream = tokio::select! {
         dialled = socket.accept() => dialled.ok()?,
         _ = child.wait() => return None,
     };

@@ -5,17 +5,16 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use futures::StreamExt;
-use idegate_model::debugger::{Runtime, Target};
+use idegate_model::debugger::Target;
 use idegate_system::framing;
+use idegate_system::socket::{Rendezvous, Stream};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
-use tokio::net::UnixStream;
 use tokio::process::{ChildStdout, Command};
 use tokio::sync::mpsc;
 
-use super::socket::Socket;
 use crate::adapters::{Mediation, Run, kind};
 use crate::connection::{Connection, Failure};
 use crate::protocol::Event;
@@ -29,14 +28,13 @@ const PREAMBLES: &[&str] = &[
     "Unable to evaluate expression: ",
     "Unable to set variable: ",
 ];
-const MOST_BUILD_LINES: usize = 20;
 
 pub struct Mediator {
     delve: Arc<Connection>,
     to_session: mpsc::UnboundedSender<Value>,
-    target: Target,
+    pub target: Target,
     /// Outlasts the run's folder, since a program may start its own executable again.
-    build_folder: TempDir,
+    pub build_folder: TempDir,
     pub known: Arc<Mutex<Known>>,
 }
 
@@ -47,12 +45,13 @@ pub struct Known {
     /// The latest, by the JSON text of their source.
     pub breakpoints: HashMap<String, Vec<Value>>,
     pub is_stepping_in: bool,
+    pub has_unlisted_goroutines: bool,
     is_in_step: bool,
-    build_errors: Option<String>,
+    pub build_errors: Option<String>,
 }
 
 pub fn prepare(run: &Run, command: &mut Command) -> idegate_model::Result<Mediation> {
-    let socket = Socket::open(run.folder)?;
+    let socket = Rendezvous::open(run.folder)?;
     let mut argument = OsString::from("--client-addr=unix:");
     argument.push(&socket.address);
     command.arg(argument);
@@ -82,7 +81,7 @@ async fn log_lines(printed: ChildStdout) {
     }
 }
 
-async fn mediate(delve: UnixStream, session: DuplexStream, target: Target, build_folder: TempDir) {
+async fn mediate(delve: Stream, session: DuplexStream, target: Target, build_folder: TempDir) {
     let (to_session, mut outgoing) = mpsc::unbounded_channel();
     let (heard, mut events) = mpsc::unbounded_channel();
     let known = Arc::<Mutex<Known>>::default();
@@ -132,10 +131,13 @@ impl Known {
         match event {
             Event::Stopped(_) => {
                 self.lengths.clear();
-                self.is_in_step = false;
+                (self.is_in_step, self.has_unlisted_goroutines) = (false, false);
             }
             Event::Output { output, .. } if output.starts_with("Step interrupted by") => {
                 self.is_in_step = true;
+            }
+            Event::Output { output, .. } if output.starts_with("Too many goroutines") => {
+                self.has_unlisted_goroutines = true;
             }
             Event::Output { output, .. } if output.starts_with("Build Error: ") => {
                 self.build_errors = Some(output.clone());
@@ -232,64 +234,4 @@ impl Mediator {
             _ => {}
         }
     }
-
-    /// The program, unless delve builds it or has only its process.
-    fn executable(&self) -> Option<&std::path::PathBuf> {
-        match &self.target {
-            Target::Launch(launch) if !matches!(launch.runtime, Runtime::Native) => None,
-            target => target.program(),
-        }
-    }
-
-    async fn launch(&self, mut arguments: Value) -> Answer {
-        if self.executable().is_some_and(|program| kind::is_optimised_go(program)) {
-            let output = "The program was built with optimisations, so lines may be skipped and \
-                variables missing. Build it with -gcflags='all=-N -l', or pass its package's folder.";
-            self.tell("output", json!({"category": "important", "output": output}));
-        }
-        let name = self.target.program().and_then(|program| program.file_stem());
-        let name = name.unwrap_or("program".as_ref());
-        arguments["output"] = self.build_folder.path().join(name).to_string_lossy().into();
-        let mut answer = self.ask("launch", arguments.clone()).await;
-        let mut errors = self.known.lock().build_errors.take();
-        // A file that needs others of its package is built with them.
-        if arguments["program"] != "."
-            && errors.as_ref().is_some_and(|all| all.contains(": undefined: "))
-        {
-            arguments["program"] = ".".into();
-            answer = self.ask("launch", arguments.clone()).await;
-            let again = self.known.lock().build_errors.take();
-            let is_no_package =
-                |text: &String| text.contains("go.mod") || text.contains("main redeclared");
-            errors =
-                again.and_then(|again| if is_no_package(&again) { errors } else { Some(again) });
-        }
-        match errors {
-            Some(errors) => {
-                let folder = arguments["dlvCwd"].as_str().unwrap_or(".");
-                Err(Failure::Refused(build_failure(&errors, folder)))
-            }
-            None => answer,
-        }
-    }
-
-    async fn sources(&self) -> Answer {
-        let listed = self.ask("evaluate", json!({"expression": "dlv sources"})).await?;
-        let paths = listed["result"].as_str().unwrap_or_default().lines();
-        Ok(json!({"sources": paths.map(|path| json!({"path": path})).collect::<Vec<_>>()}))
-    }
-}
-
-/// The compiler's own lines, without the command before them and the status after.
-fn build_failure(printed: &str, folder: &str) -> String {
-    let printed = printed.trim_end();
-    let printed = printed.rsplit_once(" (exit status").map_or(printed, |(before, _)| before);
-    let lines = printed.lines().skip(1).filter(|line| !line.starts_with('#'));
-    let placed = |line: &str| match line.strip_prefix("./") {
-        Some(rest) => format!("{folder}/{rest}"),
-        None if line.starts_with("../") => format!("{folder}/{line}"),
-        None => line.to_owned(),
-    };
-    let lines: Vec<String> = lines.take(MOST_BUILD_LINES).map(placed).collect();
-    format!("it does not build.\n{}", lines.join("\n"))
 }

@@ -3,8 +3,8 @@
 
 mod breakpoints;
 mod evaluation;
+mod launching;
 mod mediator;
-mod socket;
 mod stops;
 mod variables;
 

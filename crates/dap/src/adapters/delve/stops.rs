@@ -22,6 +22,11 @@ impl Mediator {
                 thread["name"] = format!("goroutine in {function}").into();
             }
         }
+        if self.known.lock().has_unlisted_goroutines
+            && let Some(Value::String(name)) = answer.pointer_mut("/threads/0/name")
+        {
+            name.push_str("; delve lists only the first 1,024 goroutines, and there are more");
+        }
         Ok(answer)
     }
 

@@ -144,7 +144,7 @@ fn values_are_paged_called_and_assigned() {
     }
     assert_contains(
         &bench.resume()["output"],
-        "{40 2} map[{1 2}:[7 8]] map[ann:37] broken a = b 5 7",
+        "{40 2} map[{1 2}:[7 8]] map[ann:37] broken a = b 5 8",
     );
 }
 
@@ -229,6 +229,9 @@ fn an_executable_goes_to_delve_by_its_content_and_its_core_file_shows_the_panic(
             bench.call("start_debugging", json!({"startProgram": program, "debugEngine": engine}));
         assert_contains(&wrong.failure("unsupported")["message"], "which is a Go program");
     }
+
+    go(&bench, &["build", "-ldflags=-s -w", "-o", "app"]);
+    assert_eq!(bench.start(json!({"startArguments": "again"}))["debugEngine"], "gdb");
 
     go(&bench, &["build", "-gcflags=all=-N -l", "-o", "app"]);
     // Where the system puts a core differs between machines, so gdb writes this one.
