@@ -29,6 +29,11 @@ const PREAMBLES: &[&str] = &[
     "Unable to set variable: ",
 ];
 
+/// For a Go that is too old or too new for delve.
+const DELVES_REMEDY: &str = ", suppress this error with --check-go-version=false)";
+const OUR_REMEDY: &str = "). Use a Go and a delve that suit each other, or risk wrong values with \
+    `extra_arguments = [\"--check-go-version=false\"]` under [programs.dlv] in config.toml.";
+
 pub struct Mediator {
     delve: Arc<Connection>,
     to_session: mpsc::UnboundedSender<Value>,
@@ -152,7 +157,7 @@ impl Mediator {
         self.delve.request(command, arguments).response().await.map_err(|failure| match failure {
             Failure::Refused(reason) => {
                 let bare = PREAMBLES.iter().find_map(|preamble| reason.strip_prefix(preamble));
-                Failure::Refused(bare.unwrap_or(&reason).to_owned())
+                Failure::Refused(bare.unwrap_or(&reason).replace(DELVES_REMEDY, OUR_REMEDY))
             }
             Failure::Closed => Failure::Closed,
         })
