@@ -39,8 +39,9 @@ impl DapDebugger {
         programs: Arc<dyn Programs>,
         environment: Arc<Environment>,
         scratch: PathBuf,
+        cache: PathBuf,
     ) -> Self {
-        let launcher = Launcher { programs, environment, scratch };
+        let launcher = Launcher { programs, environment, scratch, cache };
         let (record, session, turn) = Default::default();
         Self(Arc::new(Shared { launcher, record, session, turn }))
     }
@@ -93,7 +94,7 @@ impl Shared {
         // Before the old session ends, so that a start which can't work costs nothing.
         let (programs, engine) = (&*self.launcher.programs, start.engine.as_deref());
         let Choice { adapter, program, warning } =
-            Adapter::choose(call, programs, engine, &start.target).await?;
+            Adapter::choose(call, programs, &self.launcher.cache, engine, &start.target).await?;
         if let Some(session) = self.live() {
             session.stop();
             session.ended().await;
@@ -102,7 +103,7 @@ impl Shared {
         let Launched { session, opening, folder: _folder } = {
             let mut slot = self.session.lock();
             let launched =
-                self.launcher.launch(call, adapter, &program, start.target, &self.record)?;
+                self.launcher.launch(call, adapter, &program, start.target, &start.source_folders, &self.record)?;
             *slot = Some(Arc::clone(&launched.session));
             launched
         };

@@ -27,6 +27,8 @@ pub struct Launcher {
     pub environment: Arc<Environment>,
     /// Where each run gets a folder of its own.
     pub scratch: PathBuf,
+    /// For what outlasts a run.
+    pub cache: PathBuf,
 }
 
 pub struct Launched {
@@ -43,6 +45,7 @@ impl Launcher {
         adapter: &'static Adapter,
         program: &Program,
         target: Target,
+        source_folders: &[PathBuf],
         record: &Arc<Record>,
     ) -> Result<Launched> {
         files::create_private_folder(&self.scratch)?;
@@ -53,6 +56,7 @@ impl Launcher {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let run = Run {
             target: &target,
+            source_folders,
             environment: &call.environment,
             folder: folder.path(),
             terminal: output.terminal.path(),

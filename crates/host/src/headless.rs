@@ -30,6 +30,7 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         Arc::clone(&programs),
         Arc::clone(&background.environment),
         home.run.clone(),
+        home.cache.clone(),
     );
     let libraries = JvmLibraries::new(idegate_jvm::Setup {
         cache: home.cache.clone(),
@@ -45,7 +46,7 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         background: background.clone(),
         documents: Arc::clone(&documents),
         builder: Arc::clone(&builder),
-        programs,
+        programs: Arc::clone(&programs),
     });
     let symbols = Arc::new(index.clone());
     tokio::spawn(async move { index.warm_up(&background).await });
@@ -57,6 +58,7 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         libraries: Arc::new(libraries),
         builder,
         debugger: Arc::new(debugger),
+        programs,
         memory: Arc::default(),
     }
 }

@@ -58,6 +58,19 @@ pub struct Jdk {
 }
 
 impl Jdk {
+    /// The oldest that can run the Java debugger.
+    pub const OLDEST_FOR_DEBUGGER: u32 = 11;
+
+    /// The one to run the Java debugger on: the newest, since that knows every older JVM.
+    pub fn for_debugger(jdks: Vec<Self>) -> Option<Self> {
+        let can = |jdk: &Self| jdk.feature >= Self::OLDEST_FOR_DEBUGGER && jdk.javac().is_file();
+        jdks.into_iter().filter(can).max_by_key(|jdk| jdk.feature)
+    }
+
+    pub fn javac(&self) -> PathBuf {
+        self.home.join("bin").join(format!("javac{}", std::env::consts::EXE_SUFFIX))
+    }
+
     pub fn java(&self) -> PathBuf {
         self.home.join("bin").join(format!("java{}", std::env::consts::EXE_SUFFIX))
     }

@@ -12,6 +12,7 @@ use crate::builder::Builder;
 use crate::debugger::Debugger;
 use crate::documents::Documents;
 use crate::libraries::Libraries;
+use crate::programs::Programs;
 use crate::semantics::Semantics;
 use crate::symbols::Symbols;
 use crate::{Code, Error, Result};
@@ -26,6 +27,7 @@ pub struct Workspace {
     pub libraries: Arc<dyn Libraries>,
     pub builder: Arc<dyn Builder>,
     pub debugger: Arc<dyn Debugger>,
+    pub programs: Arc<dyn Programs>,
     pub memory: Arc<Memory>,
 }
 

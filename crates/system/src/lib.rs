@@ -8,6 +8,7 @@ pub mod files;
 pub mod framing;
 pub mod home;
 pub mod logs;
+pub mod made;
 pub mod paths;
 pub mod peer;
 pub mod process;

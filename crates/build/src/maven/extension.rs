@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 
 use idegate_model::builder::LogWindow;
 use idegate_model::{Code, Error, Result};
-use idegate_system::{files, paths};
+use idegate_system::{made, paths};
 
 use super::launcher::Launcher;
 use crate::job::{Job, Step};
 
-const SOURCE: &str = include_str!("Describer.java");
-const CLASS: &str = "idegate/Describer.class";
-const INDEX: &str = "META-INF/sisu/javax.inject.Named";
-const SEAL: &str = "seal";
+const SOURCES: &[(&str, &str)] = &[
+    ("Describer.java", include_str!("Describer.java")),
+    ("META-INF/sisu/javax.inject.Named", "idegate.Describer\n"),
+];
 const JAVAC_OPTIONS: [&str; 9] = [
     "-J-XX:TieredStopAtLevel=1",
     "-J-Xms128m",
@@ -29,33 +29,26 @@ const JAVAC_OPTIONS: [&str; 9] = [
 
 /// The folder of its classes.
 pub async fn compiled(job: &Job, launcher: &Launcher, cache: &Path) -> Result<PathBuf> {
-    let folder = cache.join(format!("{:016x}", files::hash(SOURCE.as_bytes())));
-    let _turn = job.lock(&folder).await?;
-    let seal = || {
-        let parts = [std::fs::read(folder.join(CLASS))?, std::fs::read(folder.join(INDEX))?];
-        std::io::Result::Ok(files::hash(&parts.concat()).to_le_bytes())
-    };
-    if seal().is_ok_and(|seal| std::fs::read(folder.join(SEAL)).is_ok_and(|kept| kept == seal)) {
-        return Ok(folder);
-    }
-    files::write_atomically(&folder.join("Describer.java"), SOURCE.as_bytes())?;
-    files::write_atomically(&folder.join(INDEX), b"idegate.Describer\n")?;
+    let _turn = job.lock(cache).await?;
+    made::folder(cache, SOURCES, &JAVAC_OPTIONS.join(" "), |work| compile(job, launcher, work)).await
+}
+
+async fn compile(job: &Job, launcher: &Launcher, folder: PathBuf) -> Result<()> {
     let jars = std::fs::read_dir(libraries(job, launcher).await?)?.flatten().map(|own| own.path());
     let jars = jars.filter(|jar| jar.extension().is_some_and(|own| own == "jar"));
     let classpath = std::env::join_paths(jars).map_err(Error::internal)?;
     let places: [OsString; 4] = ["-d".into(), ".".into(), "-classpath".into(), classpath];
     let step = Step {
-        program: launcher.jdk.java().with_file_name("javac"),
+        program: launcher.jdk.javac(),
         arguments: places.into_iter().chain(JAVAC_OPTIONS.map(Into::into)).collect(),
-        folder: folder.clone(),
+        folder,
         ..launcher.step([""; 0])
     };
     let own = job.apart();
     if !own.run(step).await? {
         return Err(failure(&own, "idegate's Maven extension, for Maven 3.6 on, does not compile"));
     }
-    files::write_atomically(&folder.join(SEAL), &seal()?)?;
-    Ok(folder)
+    Ok(())
 }
 
 /// A wrapper or a version manager's shim has to be asked where Maven is.

@@ -1,5 +1,7 @@
 //! Which adapter debugs a target.
 
+use std::path::Path;
+
 use idegate_model::debugger::Target;
 use idegate_model::programs::{Program, Programs};
 use idegate_model::{Call, Code, Error, Result};
@@ -18,12 +20,17 @@ impl Adapter {
     pub async fn choose(
         call: &Call,
         programs: &dyn Programs,
+        cache: &Path,
         engine: Option<&str>,
         target: &Target,
     ) -> Result<Choice> {
         let mut missing: Option<(Kind, Error)> = None;
         for (kind, adapter) in suitable(engine, target)? {
-            match programs.find(call, adapter.program.unwrap_or(adapter.name)).await {
+            let found = match adapter.provide {
+Some(provide) => provide(call, programs, cache).await,
+None => programs.find(call, adapter.program.unwrap_or(adapter.name)).await,
+};
+match found {
                 Ok(program) => {
                     let better = missing.filter(|(best, _)| *best != kind);
                     let warning = better.map(|(best, error)| {

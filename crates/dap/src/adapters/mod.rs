@@ -4,15 +4,18 @@ mod choice;
 mod debugpy;
 mod delve;
 mod gdb;
+mod java;
 mod kind;
 mod lldb;
 mod native;
 mod netcoredbg;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use futures::future::BoxFuture;
 use idegate_model::debugger::Target;
-use idegate_model::{Error, Result};
+use idegate_model::programs::{Program, Programs};
+use idegate_model::{Call, Error, Result};
 use idegate_system::environment::Environment;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
@@ -23,12 +26,15 @@ use self::kind::Kind;
 
 /// Where several suit a program, the first is the default.
 static ADAPTERS: &[&Adapter] =
-    &[&gdb::GDB, &lldb::LLDB, &debugpy::DEBUGPY, &delve::DELVE, &netcoredbg::NETCOREDBG];
+    &[&gdb::GDB, &lldb::LLDB, &debugpy::DEBUGPY, &delve::DELVE, &netcoredbg::NETCOREDBG, &java::JAVA];
+
 
 pub struct Adapter {
     pub name: &'static str,
     /// Its row in the program table, where that is not `name`.
     pub program: Option<&'static str>,
+    /// For an adapter of our own, which has no such row.
+    pub provide: Option<Provide>,
     /// Other values of `debugEngine` that mean it, in lower case.
     pub engines: &'static [&'static str],
     /// What it debugs, to complete "… debugs".
@@ -67,9 +73,13 @@ pub type Mediation = Box<dyn FnOnce(ChildStdout, DuplexStream)>;
 
 pub type Streams = (Box<dyn AsyncRead + Unpin + Send>, Box<dyn AsyncWrite + Unpin + Send>);
 
+/// Makes an adapter, in the cache folder that it is given.
+type Provide = for<'a> fn(&'a Call, &'a dyn Programs, &'a Path) -> BoxFuture<'a, Result<Program>>;
+
 /// What an adapter is started for.
 pub struct Run<'a> {
     pub target: &'a Target,
+    pub source_folders: &'a [PathBuf],
     /// The caller's, which a launched program inherits.
     pub environment: &'a Environment,
     /// Private, and removed once the program has started.
@@ -89,6 +99,7 @@ impl Adapter {
     const PLAIN: Self = Self {
         name: "",
         program: None,
+        provide: None,
         engines: &[],
         subjects: "",
         kinds: &[],

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use idegate_model::programs::Program;
 use idegate_model::{Code, Error, Result};
-use idegate_system::{files, paths, process};
+use idegate_system::{made, files, paths, process};
 use serde_json::json;
 use tokio::process::Command;
 
@@ -26,6 +26,7 @@ macro_rules! embedded {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("extension/", $name)))),*] };
 }
 
+const JAR: &str = "idegate.jar";
 const EXTENSION: &[(&str, &str)] = embedded![
     "META-INF/MANIFEST.MF",
     "plugin.xml",
@@ -110,33 +111,19 @@ pub async fn starts_with_agent(setup: &Setup, program: &Program, jar: &Path) -> 
     run(setup, program, vec![agent_option(jar).into(), "-version".into()]).await.is_ok()
 }
 
-/// The extension's jar. It is compiled by jdtls's own compiler against jdtls's own classes, once,
-/// and named after its content, so that damage shows.
+/// The extension's jar. It is compiled by jdtls's own compiler against jdtls's own classes, once.
 pub async fn extension(setup: &Setup, program: &Program) -> Result<PathBuf> {
-    let version = files::hash(format!("{EXTENSION:?}{program:?}").as_bytes());
-    let folder = setup.shared_cache.join("jdtls").join(format!("{version:016x}"));
-    let name_of = |bytes: &[u8]| folder.join(format!("{:016x}.jar", files::hash(bytes)));
-    let mut kept = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|own| own.path());
-    if let Some(jar) = kept.find(|jar| std::fs::read(jar).is_ok_and(|own| name_of(&own) == *jar)) {
-        return Ok(jar);
-    }
-    let work = setup.cache.join("servers").join("jdtls-extension");
-    let built = build(setup, program, &work).await.and_then(|bytes| {
-        files::write_atomically(&name_of(&bytes), &bytes).map(|()| name_of(&bytes))
-    });
-    let _ = std::fs::remove_dir_all(work);
-    built.map_err(|error| {
+    let (cache, recipe) = (setup.shared_cache.join("jdtls"), format!("{program:?}"));
+    let built = made::folder(&cache, EXTENSION, &recipe, |work| build(setup, program, work)).await;
+    built.map(|folder| folder.join(JAR)).map_err(|error| {
         let message = format!("idegate's extension can't be built for this jdtls: {error}.");
         Error::new(Code::ToolNotAvailable, message)
             .hint("`idegate install java` installs a jdtls that is known to work.")
     })
 }
 
-async fn build(setup: &Setup, program: &Program, work: &Path) -> std::io::Result<Vec<u8>> {
-    let (content, jar) = (work.join("content"), work.join("idegate.jar"));
-    for (name, text) in EXTENSION {
-        files::write_atomically(&content.join(name), text.as_bytes())?;
-    }
+async fn build(setup: &Setup, program: &Program, content: PathBuf) -> std::io::Result<()> {
+    let jar = content.join(JAR);
     let launcher = program.arguments.iter().skip_while(|argument| *argument != "-jar").nth(1);
     let folder = launcher.and_then(|launcher| Path::new(launcher).parent());
     let folder = folder.ok_or_else(|| std::io::Error::other("its command has no `-jar`"))?;
@@ -151,9 +138,7 @@ async fn build(setup: &Setup, program: &Program, work: &Path) -> std::io::Result
     compile.extend([content.clone().into(), content.clone().into()]);
     run(setup, program, compile).await?;
     let (classes, packer) = (content.clone().into(), "idegate.Pack".into());
-    run(setup, program, vec!["-cp".into(), classes, packer, content.into(), jar.clone().into()])
-        .await?;
-    std::fs::read(jar)
+    run(setup, program, vec!["-cp".into(), classes, packer, content.into(), jar.into()]).await
 }
 
 async fn run(setup: &Setup, program: &Program, arguments: Vec<OsString>) -> std::io::Result<()> {

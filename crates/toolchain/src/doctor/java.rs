@@ -1,5 +1,6 @@
 //! What Java needs beyond its programs: a JDK.
 
+use idegate_model::java::Jdk;
 use idegate_model::programs::Programs;
 
 use super::{Check, Doctor};
@@ -22,4 +23,15 @@ pub fn jdk(doctor: &Doctor<'_>) -> Check {
     }
     let (path, version) = (Some(default.home.clone()), Some(default.version.clone()));
     Check { path, version, ..Check::passed("JDK", detail) }
+}
+
+/// The adapter is idegate's own, and all that it needs is a JDK.
+pub fn debugger(doctor: &Doctor<'_>) -> Check {
+    let Some(jdk) = Jdk::for_debugger(doctor.finder.jdks(&doctor.call)) else {
+        let problem = format!("Debugging needs a JDK {} or later.", Jdk::OLDEST_FOR_DEBUGGER);
+        let check = Check::failed("jdi", problem, "Run `idegate install java`.".into());
+        return Check { required: false, ..check };
+    };
+    let check = Check::passed("jdi", "the debugger is built in, and has a JDK to run on");
+    Check { required: false, path: Some(jdk.home), version: Some(jdk.version), ..check }
 }

@@ -122,7 +122,7 @@ impl Doctor<'_> {
             checks.push(Check { required, ..self.program(row).await });
         }
         if family == idegate_model::language::JAVA.family {
-            checks.push(java::jdk(self));
+            checks.extend([java::jdk(self), java::debugger(self)]);
         }
         if family == idegate_model::language::CPP.family {
             checks.extend(cpp::checks(self).await);

@@ -4,6 +4,7 @@ use idegate_model::{Call, Gaps, Reply, Result, Workspace};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::debugger::java;
 use crate::tool::Tool;
 
 #[derive(Deserialize)]
@@ -23,7 +24,8 @@ impl Tool for SearchProject {
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
         let mut gaps = Gaps::default();
-        let projects = workspace.builder.projects(call).await?.into_value(&mut gaps);
+        let mut projects = workspace.builder.projects(call).await?.into_value(&mut gaps).to_vec();
+        java::mark_runnable(workspace, call, &mut projects, &mut gaps).await?;
         let runnable = projects.iter().filter(|project| project.is_runnable).count();
         let query = self.query.trim().to_lowercase();
         let mut found: Vec<&Project> = projects

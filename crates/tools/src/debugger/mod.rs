@@ -11,7 +11,7 @@ mod get_call_stack;
 mod get_debugger_state;
 mod get_program_output;
 mod get_variable_detail;
-mod java;
+pub mod java;
 mod launch_json;
 mod list_breakpoints;
 mod list_local_variables;

@@ -12,9 +12,10 @@ import java.util.zip.ZipOutputStream;
 public final class Pack {
   public static void main(String[] arguments) throws IOException {
     Path folder = Path.of(arguments[0]);
-    try (var jar = new ZipOutputStream(Files.newOutputStream(Path.of(arguments[1])));
+    Path target = Path.of(arguments[1]);
+    try (var jar = new ZipOutputStream(Files.newOutputStream(target));
         Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
+      for (Path file : files.filter(Files::isRegularFile).filter(own -> !own.equals(target)).toList()) {
         String name = folder.relativize(file).toString().replace(File.separatorChar, '/');
         jar.putNextEntry(new ZipEntry(name));
         Files.copy(file, jar);
