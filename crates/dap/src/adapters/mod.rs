@@ -44,6 +44,8 @@ pub struct Adapter {
     pub prepare: fn(&Run, &mut Command) -> Result<Opening>,
     /// For an adapter that the session can't talk to over its standard streams.
     pub mediator: Option<fn(&Run, &mut Command) -> Result<Mediation>>,
+    /// What to do when it can't start or attach, where the advice for native programs is wrong.
+    pub start_hint: Option<&'static str>,
     /// Shows that what `prepare` added has taken effect.
     pub required_capability: Option<&'static str>,
     /// Whether it takes breakpoints before `launch`, rather than asking for them after it.
@@ -100,6 +102,7 @@ impl Adapter {
         name: "",
         program: None,
         provide: None,
+        start_hint: None,
         engines: &[],
         subjects: "",
         kinds: &[],

@@ -164,6 +164,9 @@ impl Session {
             error.message = format!("{name} could not debug {target}: {}", error.message);
             let printed = self.listener.output.current().since(0, 500).text;
             error.message = format!("{} {}", error.message, printed.trim()).trim_end().to_owned();
+            if let Some(hint) = self.adapter.start_hint {
+ return error.hint(hint);
+}
             return error.hint(match self.target {
                 Target::Launch(Launch { runtime: Runtime::Go { .. }, .. }) => {
                     "Mend that, and start again."

@@ -157,7 +157,7 @@ fn jdk(workspace: &Workspace, call: &Call, module: &Module) -> Result<PathBuf> {
     module.choose_jdk(&workspace.programs.jdks(call)).map(|jdk| jdk.home.clone()).ok_or_else(|| {
         let version = module.release.map(|release| format!(" {release} or later")).unwrap_or_default();
         Error::new(Code::ToolNotAvailable, format!("No JDK{version} was found to run it on."))
-            .hint("Install one, or name its home under `jdks` in config.toml.")
+            .hint("Install one, or name its home in `jdks` under `[java]` in config.toml.")
     })
 }
 
@@ -169,7 +169,7 @@ async fn launch(workspace: &Workspace, call: &Call, main: &MainClass<'_>, module
     let libraries = module.libraries.iter().filter(|library| is_test || !library.is_test);
     let classpath: Vec<PathBuf> = outputs.chain(libraries.map(|library| &library.file)).cloned().collect();
 
-    let package = workspace.symbols.members(workspace.documents.read(call, &main.file)?.text()).package;
+    let package = workspace.symbols.members(&workspace.documents.read(call, &main.file)?.text).package;
     let (prefix, class) = main.name.split_at_checked(package.len() + usize::from(!package.is_empty())).unwrap_or(("", &main.name));
     let binary_name = format!("{prefix}{}", class.replace('.', "$"));
     let class_file = format!("{}.class", binary_name.replace('.', "/"));

@@ -1,6 +1,7 @@
 package idegate;
 
 import com.sun.jdi.*;
+import com.sun.jdi.request.BreakpointRequest;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.function.BooleanSupplier;
@@ -74,8 +75,9 @@ final class Calls {
         fault = thrown;
       }
       busy.remove(thread);
+      boolean isAwaited = fault == null ? result.complete(value) : result.completeExceptionally(fault);
       // The end of a call suspends its thread, which is wrong for one that was given up on.
-      if (!(fault == null ? result.complete(value) : result.completeExceptionally(fault))) thread.resume();
+      if (!isAwaited && !(fault instanceof VMDisconnectedException)) thread.resume();
     });
     long blocked = 0;
     for (long waited = 0; !ends(result, POLL_MILLIS); waited += POLL_MILLIS) {
@@ -97,11 +99,26 @@ final class Calls {
       thread.interrupt();
     }
     if (!ends(result, 2 * BLOCKED_MILLIS)) abandon(thread, result, "The call did not return, and can't be ended.");
-    // Ending it also interrupts the thread, which the program must not see.
+    clearInterrupt(thread);
+    throw new Refusal("The call did not return in time, and was ended. Other threads stay stopped during a call.");
+  }
+
+  /**
+   * Ending a call also interrupts its thread, which the program must not see. The debug agent holds
+   * that interrupt back until it has handled an event, so the call that clears it is given one.
+   */
+  private void clearInterrupt(ThreadReference thread) throws Exception {
     ClassType threads = (ClassType) vm.classesByName("java.lang.Thread").get(0);
     Method clear = threads.concreteMethodByName("interrupted", "()Z");
-    await(thread, () -> threads.invokeMethod(thread, clear, List.of(), ALONE));
-    throw new Refusal("The call did not return in time, and was ended. Other threads stay stopped during a call.");
+    BreakpointRequest event = vm.eventRequestManager().createBreakpointRequest(clear.location());
+    event.addThreadFilter(thread);
+    event.setSuspendPolicy(BreakpointRequest.SUSPEND_NONE);
+    event.enable();
+    try {
+      await(thread, () -> threads.invokeMethod(thread, clear, List.of(), ALONE));
+    } finally {
+      vm.eventRequestManager().deleteEventRequest(event);
+    }
   }
 
   private static void abandon(ThreadReference thread, CompletableFuture<Value> result, String why) {

@@ -135,12 +135,11 @@ final class Frame {
     return null;
   }
 
+  /** In `a.B.C`, a part with a capital may be a class that the next is nested in. */
   private ReferenceType loadQualified(String name) throws Exception {
-    for (int dot = name.length(); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
-      ReferenceType type = load(name.substring(0, dot) + name.substring(dot).replace('.', '$'));
-      if (type != null || !Character.isUpperCase(name.charAt(name.lastIndexOf('.', name.lastIndexOf('.', dot - 1) - 1) + 1))) return type;
-    }
-    return null;
+    ReferenceType type = load(name);
+    String nested = name.replaceFirst("((?:^|\\.)\\p{Lu}[^.]*)\\.([^.]*)$", "$1\\$$2");
+    return type != null || nested.equals(name) ? type : loadQualified(nested);
   }
 
   /** By binary name, loading it if need be and possible. Null if there is none. */

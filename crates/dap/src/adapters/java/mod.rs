@@ -22,6 +22,7 @@ pub static JAVA: Adapter = Adapter {
     subjects: "Java main classes and runnable jars",
     kinds: &[Kind::Java],
     prepare,
+    start_hint: Some("Mend that, and start again."),
     hit_condition: |count| count.to_string(),
     ..Adapter::PLAIN
 };

@@ -7,6 +7,7 @@ mod every;
 mod faults;
 mod go;
 mod lldb;
+mod java;
 mod programs;
 mod python;
 mod reports;

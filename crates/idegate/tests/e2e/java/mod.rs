@@ -5,7 +5,7 @@ mod freshness;
 mod gradle;
 mod jdks;
 mod listing;
-mod maven;
+pub mod maven;
 mod relay;
 mod replies;
 mod search;
