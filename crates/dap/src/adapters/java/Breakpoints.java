@@ -104,7 +104,8 @@ final class Breakpoints {
 
   /**
    * A line's code may come in pieces, as in a loop's head or a call over several lines, and only
-   * the first should stop. But each copy of a `finally` block should, and those begin alike.
+   * the first should stop. But each copy of a `finally` block should. Those begin alike, but for
+   * the one that begins by storing an exception.
    */
   private List<EventRequest> atLine(ReferenceType type, int line) throws AbsentInformationException {
     List<EventRequest> requests = new ArrayList<>();
@@ -114,7 +115,8 @@ final class Breakpoints {
       if (method.isBridge()) continue;
       byte opening = vm.canGetBytecodes() ? method.bytecodes()[(int) location.codeIndex()] : 0;
       openings.putIfAbsent(method, opening);
-      if (openings.get(method) == opening) requests.add(manager.createBreakpointRequest(location));
+      boolean storesReference = opening == 0x3a || opening >= 0x4b && opening <= 0x4e;
+      if (openings.get(method) == opening || storesReference) requests.add(manager.createBreakpointRequest(location));
     }
     return requests;
   }
