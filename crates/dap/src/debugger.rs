@@ -102,8 +102,14 @@ impl Shared {
         start.breakpoints.into_iter().for_each(|spec| self.record.breakpoints.lock().ensure(spec));
         let Launched { session, opening, folder: _folder } = {
             let mut slot = self.session.lock();
-            let launched =
-                self.launcher.launch(call, adapter, &program, start.target, &start.source_folders, &self.record)?;
+            let launched = self.launcher.launch(
+                call,
+                adapter,
+                &program,
+                start.target,
+                &start.source_folders,
+                &self.record,
+            )?;
             *slot = Some(Arc::clone(&launched.session));
             launched
         };

@@ -56,7 +56,8 @@ fn seal(folder: &Path) -> io::Result<u64> {
             false if entry.file_name() == SEAL => continue,
             false => fs::read(entry.path())?,
         };
-        sum = sum.wrapping_add(files::hash(&[entry.file_name().as_encoded_bytes(), &content].concat()));
+        sum = sum
+            .wrapping_add(files::hash(&[entry.file_name().as_encoded_bytes(), &content].concat()));
     }
     Ok(sum)
 }

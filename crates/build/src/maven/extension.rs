@@ -30,7 +30,8 @@ const JAVAC_OPTIONS: [&str; 9] = [
 /// The folder of its classes.
 pub async fn compiled(job: &Job, launcher: &Launcher, cache: &Path) -> Result<PathBuf> {
     let _turn = job.lock(cache).await?;
-    made::folder(cache, SOURCES, &JAVAC_OPTIONS.join(" "), |work| compile(job, launcher, work)).await
+    made::folder(cache, SOURCES, &JAVAC_OPTIONS.join(" "), |work| compile(job, launcher, work))
+        .await
 }
 
 async fn compile(job: &Job, launcher: &Launcher, folder: PathBuf) -> Result<()> {

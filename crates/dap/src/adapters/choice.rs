@@ -27,10 +27,10 @@ impl Adapter {
         let mut missing: Option<(Kind, Error)> = None;
         for (kind, adapter) in suitable(engine, target)? {
             let found = match adapter.provide {
-Some(provide) => provide(call, programs, cache).await,
-None => programs.find(call, adapter.program.unwrap_or(adapter.name)).await,
-};
-match found {
+                Some(provide) => provide(call, programs, cache).await,
+                None => programs.find(call, adapter.program.unwrap_or(adapter.name)).await,
+            };
+            match found {
                 Ok(program) => {
                     let better = missing.filter(|(best, _)| *best != kind);
                     let warning = better.map(|(best, error)| {

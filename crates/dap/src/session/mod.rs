@@ -165,8 +165,8 @@ impl Session {
             let printed = self.listener.output.current().since(0, 500).text;
             error.message = format!("{} {}", error.message, printed.trim()).trim_end().to_owned();
             if let Some(hint) = self.adapter.start_hint {
- return error.hint(hint);
-}
+                return error.hint(hint);
+            }
             return error.hint(match self.target {
                 Target::Launch(Launch { runtime: Runtime::Go { .. }, .. }) => {
                     "Mend that, and start again."

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use idegate_model::programs::Program;
 use idegate_model::{Code, Error, Result};
-use idegate_system::{made, files, paths, process};
+use idegate_system::{files, made, paths, process};
 use serde_json::json;
 use tokio::process::Command;
 

@@ -8,8 +8,8 @@ use idegate_model::debugger::{Launch, Runtime, Target};
 use idegate_model::java::Jdk;
 use idegate_model::programs::{Program, Programs};
 use idegate_model::{Call, Code, Error, Result};
-use idegate_system::{made, process};
 use idegate_system::text::shorten;
+use idegate_system::{made, process};
 use serde_json::json;
 use tokio::process::Command;
 
@@ -57,7 +57,8 @@ fn provide<'a>(
 ) -> BoxFuture<'a, Result<Program>> {
     Box::pin(async move {
         let jdk = Jdk::for_debugger(programs.jdks(call)).ok_or_else(|| {
-            let message = format!("Debugging Java needs a JDK {} or later.", Jdk::OLDEST_FOR_DEBUGGER);
+            let message =
+                format!("Debugging Java needs a JDK {} or later.", Jdk::OLDEST_FOR_DEBUGGER);
             Error::new(Code::ToolNotAvailable, message).hint("Run `idegate install java`.")
         })?;
         let javac = jdk.javac();
@@ -74,7 +75,8 @@ async fn compile(call: &Call, javac: &Path, folder: PathBuf) -> Result<()> {
     let mut command = process::command(javac, &call.environment);
     command.args(JAVAC_OPTIONS.split(' ')).args(SOURCES.iter().map(|source| source.0));
     isolate(command.current_dir(folder));
-    let output = call.wait_for("the Java debugger to be compiled", process::output(command)).await??;
+    let output =
+        call.wait_for("the Java debugger to be compiled", process::output(command)).await??;
     if output.status.success() {
         return Ok(());
     }

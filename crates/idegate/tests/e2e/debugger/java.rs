@@ -140,7 +140,8 @@ fn a_maven_module_runs_with_its_own_classpath() {
     let project = sandbox.project("modules", &files);
     let mut bench = Bench { client: sandbox.relay(&project), project, source, sandbox };
 
-    let early = bench.call("start_debugging", json!({"startProgram": "Cli", "timeoutSeconds": 200}));
+    let early =
+        bench.call("start_debugging", json!({"startProgram": "Cli", "timeoutSeconds": 200}));
     assert_contains(&early.failure("file_not_found")["hint"], "build_solution");
     let listed = bench.call("search_project", json!({"query": "app"})).json();
     assert_eq!(listed["projects"][0]["isStartupProject"], true, "{listed}");
@@ -189,7 +190,8 @@ impl Outsider {
     fn start(bench: &Bench, options: &[&str]) -> Self {
         let mut command = Command::new(jdk(17).join("bin/java"));
         command.args(options).args(["-cp", "out", "Spin"]).current_dir(&bench.project.root);
-        let mut own = Self(command.env("LC_ALL", "C.UTF-8").stdout(Stdio::piped()).spawn().unwrap());
+        let mut own =
+            Self(command.env("LC_ALL", "C.UTF-8").stdout(Stdio::piped()).spawn().unwrap());
         let mut lines = BufReader::new(own.0.stdout.as_mut().unwrap()).lines();
         lines.find(|line| line.as_ref().unwrap() == "spinning").unwrap().unwrap();
         own
@@ -208,9 +210,7 @@ fn an_attached_jvm_runs_on_even_when_the_adapter_is_killed() {
     let mut bench = bench("Spin.java", SPIN);
     run(&bench, "javac", &["-g", "-d", "out", "Spin.java"]);
     let place = bench.at("@turn");
-    let attach = |to: &Outsider| {
-        json!({"attachPid": to.0.id(), "breakpoints": [place], "timeoutSeconds": 200})
-    };
+    let attach = |to: &Outsider| json!({"attachPid": to.0.id(), "breakpoints": [place], "timeoutSeconds": 200});
     let mut plain = Outsider::start(&bench, &[]);
     let refusal = bench.call("start_debugging", attach(&plain)).failure("debugger_failed");
     assert_contains(&refusal["message"], "-agentlib:jdwp=");
