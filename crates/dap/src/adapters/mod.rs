@@ -25,9 +25,14 @@ pub use self::choice::Choice;
 use self::kind::Kind;
 
 /// Where several suit a program, the first is the default.
-static ADAPTERS: &[&Adapter] =
-    &[&gdb::GDB, &lldb::LLDB, &debugpy::DEBUGPY, &delve::DELVE, &netcoredbg::NETCOREDBG, &java::JAVA];
-
+static ADAPTERS: &[&Adapter] = &[
+    &gdb::GDB,
+    &lldb::LLDB,
+    &debugpy::DEBUGPY,
+    &delve::DELVE,
+    &netcoredbg::NETCOREDBG,
+    &java::JAVA,
+];
 
 pub struct Adapter {
     pub name: &'static str,
