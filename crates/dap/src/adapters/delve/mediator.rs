@@ -15,6 +15,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::{ChildStdout, Command};
 use tokio::sync::mpsc;
 
+use super::stepping::StepIn;
 use crate::adapters::{Mediation, Run, kind};
 use crate::connection::{Connection, Failure};
 use crate::protocol::Event;
@@ -49,7 +50,7 @@ pub struct Known {
     pub lengths: HashMap<i64, u64>,
     /// The latest, by the JSON text of their source.
     pub breakpoints: HashMap<String, Vec<Value>>,
-    pub is_stepping_in: bool,
+    pub step_in: Option<StepIn>,
     pub has_unlisted_goroutines: bool,
     is_in_step: bool,
     pub build_errors: Option<String>,
@@ -205,10 +206,7 @@ impl Mediator {
                 continue_execution finishes that one."
                     .into(),
             )),
-            "stepIn" => {
-                self.known.lock().is_stepping_in = true;
-                self.ask(command, arguments).await
-            }
+            "stepIn" => self.step_in(arguments).await,
             "threads" => self.goroutines().await,
             "variables" => self.variables(arguments).await,
             "evaluate" => self.evaluate(arguments).await,
@@ -219,7 +217,7 @@ impl Mediator {
     async fn forward(&self, event: Event) {
         match event {
             Event::Initialized(_) => self.tell("initialized", json!({})),
-            Event::Stopped(stopped) if self.steps_past_signature(&stopped).await => {}
+            Event::Stopped(stopped) if self.steps_on(&stopped).await => {}
             Event::Stopped(stopped) => self.tell("stopped", self.explain(stopped).await),
             Event::Terminated(_) => {
                 self.tell("exited", self.exit().await);

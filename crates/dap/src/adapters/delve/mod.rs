@@ -5,6 +5,7 @@ mod breakpoints;
 mod evaluation;
 mod launching;
 mod mediator;
+mod stepping;
 mod stops;
 mod variables;
 

@@ -1,6 +1,5 @@
 //! Why the program stopped or ended, and in which goroutine.
 
-use idegate_system::text;
 use serde_json::{Value, json};
 
 use super::mediator::{Answer, Mediator};
@@ -64,17 +63,6 @@ impl Mediator {
             "hitBreakpointIds": hit_breakpoint_ids})
     }
 
-    /// A step into a function ends on its signature, so one more takes it to the first statement.
-    pub async fn steps_past_signature(&self, stopped: &Stopped) -> bool {
-        if !std::mem::take(&mut self.known.lock().is_stepping_in) || stopped.reason != "step" {
-            return false;
-        }
-        let thread = stopped.thread_id;
-        let stack = self.ask("stackTrace", json!({"threadId": thread, "levels": 1})).await;
-        stack.is_ok_and(|stack| is_at_signature(&stack["stackFrames"][0]) == Some(true))
-            && self.ask("next", json!({"threadId": thread})).await.is_ok()
-    }
-
     /// The body of the `exited` event. delve tells the status only as the reason for a refusal.
     pub async fn exit(&self) -> Value {
         let asked = self.ask("stackTrace", json!({"threadId": 1})).await;
@@ -118,15 +106,6 @@ impl Mediator {
         let text = value["result"].as_str().filter(|text| !text.starts_with("(unreadable"))?;
         Some(serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()))
     }
-}
-
-/// Not where the whole body is on that line too.
-fn is_at_signature(frame: &Value) -> Option<bool> {
-    let source = text::read(frame["source"]["path"].as_str()?.as_ref())?;
-    let line = source.lines().nth(frame["line"].as_u64()?.checked_sub(1)? as usize)?;
-    Some(
-        line.starts_with("func ") && line.split("//").next()?.trim_end().ends_with(['{', '(', ',']),
-    )
 }
 
 fn is_about_condition(error: &str) -> bool {

@@ -58,7 +58,7 @@ func main() {
 	case "again":
 		own, _ := os.Executable()
 		_, absent := os.Stat(own) // again
-		fmt.Println(absent, double(2))
+		fmt.Println(absent, double(len(strings.ToUpper("ab")))) // both
 	}
 }
 "#;
@@ -146,6 +146,17 @@ fn values_are_paged_called_and_assigned() {
         &bench.resume()["output"],
         "{40 2} map[{1 2}:[7 8]] map[ann:37] broken a = b 5 8",
     );
+}
+
+#[test]
+fn a_step_passes_over_the_standard_library_and_enters_own_code() {
+    let mut bench = module(Sandbox::new());
+    run(&mut bench, "again", &["// again"]);
+    assert_eq!(bench.ask("step_into")["stop"]["line"], bench.line("// both"));
+    let inside = bench.ask("step_into");
+    assert_eq!(inside["message"], "Stopped at double.go:4.");
+    bench.evaluate("n = 5");
+    assert_eq!(bench.call("list_local_variables", json!({})).text(), "n (int) = 5");
 }
 
 #[test]
