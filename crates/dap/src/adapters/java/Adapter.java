@@ -83,7 +83,8 @@ public final class Adapter {
         return breakpoints.set(command, arguments);
       case "dataBreakpointInfo":
         long frame = arguments.number("frameId");
-        return breakpoints.watchable(arguments.text("name"), frame == 0 ? null : threads.frame(frame));
+        return breakpoints.watchable(
+            arguments.text("name"), frame == 0 ? null : threads.frame(frame));
       case "configurationDone":
         execution.begin();
         return Json.of();
@@ -107,7 +108,8 @@ public final class Adapter {
       case "variables":
         return variables.children(arguments);
       case "evaluate":
-        return variables.evaluate(threads.frame(arguments.number("frameId")), arguments.text("expression"));
+        return variables.evaluate(
+            threads.frame(arguments.number("frameId")), arguments.text("expression"));
       default:
         throw new Refusal("The Java debugger has no `" + command + "`.");
     }
@@ -124,7 +126,9 @@ public final class Adapter {
     execution = new Execution(opened, client, worker, breakpoints, threads, calls);
     String mainClass = arguments.text("mainClass");
     if (mainClass != null && classFiles.lacksLocals(mainClass)) {
-      String warning = mainClass + " was compiled without -g, so its debug information names no local variables.";
+      String warning =
+          mainClass
+              + " was compiled without -g, so its debug information names no local variables.";
       client.event("output", "category", "important", "output", warning);
     }
     client.event("process", "name", opened.name);

@@ -13,8 +13,10 @@ final class Breakpoint {
   Binder binder;
   String stopReason = "breakpoint";
   Integer line;
+
   /** Why it is not verified, or null. */
   String problem;
+
   volatile boolean isDeleted;
 
   private Node condition;
@@ -62,11 +64,17 @@ final class Breakpoint {
   private static String fill(String message, Frame frame) {
     StringBuilder out = new StringBuilder();
     int at = 0;
-    for (int open, close; (open = message.indexOf('{', at)) >= 0 && (close = message.indexOf('}', open)) >= 0; at = close + 1) {
+    for (int open, close;
+        (open = message.indexOf('{', at)) >= 0 && (close = message.indexOf('}', open)) >= 0;
+        at = close + 1) {
       out.append(message, at, open);
       try {
-        Value value = new Evaluator(frame).evaluate(Parser.parse(message.substring(open + 1, close))).value;
-        out.append(value instanceof StringReference ? ((StringReference) value).value() : new Display(frame).line(value));
+        Value value =
+            new Evaluator(frame).evaluate(Parser.parse(message.substring(open + 1, close))).value;
+        out.append(
+            value instanceof StringReference
+                ? ((StringReference) value).value()
+                : new Display(frame).line(value));
       } catch (Exception fault) {
         out.append('<').append(Refusal.reason(fault)).append('>');
       }

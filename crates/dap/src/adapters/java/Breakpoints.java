@@ -12,10 +12,15 @@ final class Breakpoints {
   private final EventRequestManager manager;
   private final Client client;
   private final ClassFiles classFiles;
-  /** By file or command, then by the request's text, so that one that is sent again keeps its hits. */
+
+  /**
+   * By file or command, then by the request's text, so that one that is sent again keeps its hits.
+   */
   private final Map<String, Map<String, Breakpoint>> groups = new HashMap<>();
+
   /** Fields that were looked up at a stop, by data id. Any other data id is a field's name. */
   private final Map<String, Slot.OfField> watched = new HashMap<>();
+
   private int lastId;
 
   Breakpoints(VirtualMachine vm, Client client, ClassFiles classFiles) {
@@ -84,19 +89,25 @@ final class Breakpoints {
 
   private void onLine(Breakpoint point, Path file) {
     String name = file.getFileName().toString();
-    if (!name.matches(".*\\.(java|kt|groovy|scala)")) throw new Refusal("It is not in a Java source file.");
+    if (!name.matches(".*\\.(java|kt|groovy|scala)"))
+      throw new Refusal("It is not in a Java source file.");
     String prefix = Sources.packagePrefix(file);
     int asked = (int) point.asked.number("line");
     TreeSet<Integer> lines = classFiles.lines(prefix, name);
     point.line = lines == null ? Integer.valueOf(asked) : lines.ceiling(asked);
-    if (point.line == null) throw new Refusal("The classes of " + name + " have no code at or after line " + asked + ".");
+    if (point.line == null)
+      throw new Refusal("The classes of " + name + " have no code at or after line " + asked + ".");
     if (lines == null) {
-      point.problem = "No class with debug information for this line is on the classpath, or has been loaded so far.";
+      point.problem =
+          "No class with debug information for this line is on the classpath, or has been loaded so"
+              + " far.";
     }
-    point.binder = type -> {
-      boolean isOwn = Types.packagePrefix(type.name()).equals(prefix) && type.sourceName().equals(name);
-      return isOwn ? atLine(type, point.line) : List.of();
-    };
+    point.binder =
+        type -> {
+          boolean isOwn =
+              Types.packagePrefix(type.name()).equals(prefix) && type.sourceName().equals(name);
+          return isOwn ? atLine(type, point.line) : List.of();
+        };
     ClassPrepareRequest loads = manager.createClassPrepareRequest();
     loads.addSourceNameFilter(name);
     follow(point, loads);
@@ -107,7 +118,8 @@ final class Breakpoints {
    * the first should stop. But each copy of a `finally` block should. Those begin alike, but for
    * the one that begins by storing an exception.
    */
-  private List<EventRequest> atLine(ReferenceType type, int line) throws AbsentInformationException {
+  private List<EventRequest> atLine(ReferenceType type, int line)
+      throws AbsentInformationException {
     List<EventRequest> requests = new ArrayList<>();
     Map<Method, Byte> openings = new HashMap<>();
     for (Location location : type.locationsOfLine(line)) {
@@ -116,24 +128,29 @@ final class Breakpoints {
       byte opening = vm.canGetBytecodes() ? method.bytecodes()[(int) location.codeIndex()] : 0;
       openings.putIfAbsent(method, opening);
       boolean storesReference = opening == 0x3a || opening >= 0x4b && opening <= 0x4e;
-      if (openings.get(method) == opening || storesReference) requests.add(manager.createBreakpointRequest(location));
+      if (openings.get(method) == opening || storesReference)
+        requests.add(manager.createBreakpointRequest(location));
     }
     return requests;
   }
 
   private void onMethod(Breakpoint point, MemberName member) {
     point.stopReason = "function breakpoint";
-    if (!classFiles.declares(member, false)) point.problem = "No class found so far has a method of that name.";
-    point.binder = type -> {
-      List<EventRequest> requests = new ArrayList<>();
-      for (Method method : member.mayBeIn(type.name()) ? type.methods() : List.<Method>of()) {
-        boolean hasCode = !method.isAbstract() && !method.isNative() && !method.isBridge();
-        if (hasCode && member.matches(type.name(), method.name()) && !type.name().contains("$$Lambda")) {
-          requests.add(manager.createBreakpointRequest(method.location()));
-        }
-      }
-      return requests;
-    };
+    if (!classFiles.declares(member, false))
+      point.problem = "No class found so far has a method of that name.";
+    point.binder =
+        type -> {
+          List<EventRequest> requests = new ArrayList<>();
+          for (Method method : member.mayBeIn(type.name()) ? type.methods() : List.<Method>of()) {
+            boolean hasCode = !method.isAbstract() && !method.isNative() && !method.isBridge();
+            if (hasCode
+                && member.matches(type.name(), method.name())
+                && !type.name().contains("$$Lambda")) {
+              requests.add(manager.createBreakpointRequest(method.location()));
+            }
+          }
+          return requests;
+        };
     follow(point, loadsOf(member));
   }
 
@@ -147,14 +164,17 @@ final class Breakpoints {
       return;
     }
     MemberName member = new MemberName(dataId);
-    if (!classFiles.declares(member, true)) point.problem = "No class found so far has a field of that name.";
-    point.binder = type -> {
-      List<EventRequest> requests = new ArrayList<>();
-      for (Field field : member.mayBeIn(type.name()) ? type.fields() : List.<Field>of()) {
-        if (member.matches(type.name(), field.name())) requests.add(manager.createModificationWatchpointRequest(field));
-      }
-      return requests;
-    };
+    if (!classFiles.declares(member, true))
+      point.problem = "No class found so far has a field of that name.";
+    point.binder =
+        type -> {
+          List<EventRequest> requests = new ArrayList<>();
+          for (Field field : member.mayBeIn(type.name()) ? type.fields() : List.<Field>of()) {
+            if (member.matches(type.name(), field.name()))
+              requests.add(manager.createModificationWatchpointRequest(field));
+          }
+          return requests;
+        };
     follow(point, loadsOf(member));
   }
 
@@ -178,7 +198,9 @@ final class Breakpoints {
         point.seen.add(type);
         point.problem = null;
       }
-    } catch (AbsentInformationException | ClassNotPreparedException | ObjectCollectedException unusable) {
+    } catch (AbsentInformationException
+        | ClassNotPreparedException
+        | ObjectCollectedException unusable) {
       // One that is not prepared yet comes again as an event.
     }
   }

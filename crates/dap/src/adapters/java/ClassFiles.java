@@ -19,7 +19,8 @@ final class ClassFiles {
   /** The lines of a source file that have code, or null if none of its classes is here. */
   TreeSet<Integer> lines(String packagePrefix, String sourceName) {
     for (Path entry : classpath) {
-      List<ClassFile> classes = read(entry, name -> Types.packagePrefix(name).equals(packagePrefix));
+      List<ClassFile> classes =
+          read(entry, name -> Types.packagePrefix(name).equals(packagePrefix));
       classes.removeIf(own -> !sourceName.equals(own.sourceName));
       if (classes.isEmpty()) continue;
       TreeSet<Integer> lines = new TreeSet<>();
@@ -34,14 +35,16 @@ final class ClassFiles {
     for (Path entry : classpath) {
       if (!member.hasOwner() && classpath.size() > 1 && !Files.isDirectory(entry)) continue;
       for (ClassFile own : read(entry, member::mayBeIn)) {
-        for (String name : isField ? own.fields : own.methods) if (member.matches(own.name, name)) return true;
+        for (String name : isField ? own.fields : own.methods)
+          if (member.matches(own.name, name)) return true;
       }
     }
     return false;
   }
 
   boolean lacksLocals(String className) {
-    for (Path entry : classpath) for (ClassFile own : read(entry, className::equals)) return !own.hasLocals;
+    for (Path entry : classpath)
+      for (ClassFile own : read(entry, className::equals)) return !own.hasLocals;
     return false;
   }
 
@@ -51,7 +54,10 @@ final class ClassFiles {
       if (!listings.containsKey(entry)) listings.put(entry, list(entry, jar));
       for (String path : listings.get(entry)) {
         if (!isWanted.test(path.substring(0, path.lastIndexOf('.')).replace('/', '.'))) continue;
-        try (InputStream input = jar == null ? Files.newInputStream(entry.resolve(path)) : jar.getInputStream(jar.getEntry(path))) {
+        try (InputStream input =
+            jar == null
+                ? Files.newInputStream(entry.resolve(path))
+                : jar.getInputStream(jar.getEntry(path))) {
           classes.add(new ClassFile(input.readAllBytes()));
         }
       }
@@ -63,9 +69,11 @@ final class ClassFiles {
 
   private static List<String> list(Path entry, ZipFile jar) throws IOException {
     List<String> paths = new ArrayList<>();
-    try (Stream<String> all = jar != null
-        ? jar.stream().map(ZipEntry::getName)
-        : Files.walk(entry).map(file -> entry.relativize(file).toString().replace(File.separatorChar, '/'))) {
+    try (Stream<String> all =
+        jar != null
+            ? jar.stream().map(ZipEntry::getName)
+            : Files.walk(entry)
+                .map(file -> entry.relativize(file).toString().replace(File.separatorChar, '/'))) {
       all.filter(path -> path.endsWith(".class")).forEach(paths::add);
     }
     return paths;

@@ -21,7 +21,8 @@ final class Client {
       }
       String header = line.toString().trim();
       if (header.isEmpty()) return Json.parse(new String(input.readNBytes(length), UTF_8));
-      if (header.startsWith("Content-Length:")) length = Integer.parseInt(header.substring(15).trim());
+      if (header.startsWith("Content-Length:"))
+        length = Integer.parseInt(header.substring(15).trim());
       line.setLength(0);
     }
     return null;

@@ -16,8 +16,10 @@ final class Debuggee {
 
   final VirtualMachine vm;
   final String name;
+
   /** Null when attached. */
   final Process process;
+
   private final File terminal;
 
   private Debuggee(VirtualMachine vm, String name, Process process, Json request) {
@@ -27,7 +29,9 @@ final class Debuggee {
     terminal = new File(request.text("terminal"));
   }
 
-  /** The program connects to us, so it never has a port that someone else could debug it through. */
+  /**
+   * The program connects to us, so it never has a port that someone else could debug it through.
+   */
   static Debuggee launch(Json request) throws Exception {
     var connector = named(Bootstrap.virtualMachineManager().listeningConnectors(), "SocketListen");
     var settings = connector.defaultArguments();
@@ -35,13 +39,14 @@ final class Debuggee {
     settings.get("port").setValue("0");
     settings.get("timeout").setValue("60000");
     String address = connector.startListening(settings);
-    Runnable close = () -> {
-      try {
-        connector.stopListening(settings);
-      } catch (IOException | IllegalConnectorArgumentsException closedAlready) {
-        // Whichever of the connection and the program's end comes first closes it.
-      }
-    };
+    Runnable close =
+        () -> {
+          try {
+            connector.stopListening(settings);
+          } catch (IOException | IllegalConnectorArgumentsException closedAlready) {
+            // Whichever of the connection and the program's end comes first closes it.
+          }
+        };
     try {
       List<String> command = request.list("command", String.class);
       String port = address.substring(address.lastIndexOf(':'));
@@ -57,7 +62,8 @@ final class Debuggee {
       try {
         return new Debuggee(connector.accept(settings), command.get(0), process, request);
       } catch (IOException | IllegalArgumentException | VMDisconnectedException fault) {
-        if (!process.waitFor(1, TimeUnit.SECONDS)) throw new Refusal("The JVM did not connect: " + fault + ".");
+        if (!process.waitFor(1, TimeUnit.SECONDS))
+          throw new Refusal("The JVM did not connect: " + fault + ".");
         throw new Refusal("The JVM ended at once, with code " + process.exitValue() + ".");
       }
     } catch (IOException fault) {
@@ -69,10 +75,15 @@ final class Debuggee {
 
   static Debuggee attach(Json request) throws Exception {
     long pid = request.number("pid");
-    ProcessHandle handle = ProcessHandle.of(pid).orElseThrow(() -> new Refusal("There is no process " + pid + "."));
+    ProcessHandle handle =
+        ProcessHandle.of(pid).orElseThrow(() -> new Refusal("There is no process " + pid + "."));
     // Attaching begins with a SIGQUIT, which would end anything but a JVM.
-    boolean isJvm = new File(handle.info().command().orElse("")).getName().matches("javaw?(\\.exe)?( \\(deleted\\))?");
-    for (var listed : com.sun.tools.attach.VirtualMachine.list()) isJvm |= listed.id().equals("" + pid);
+    boolean isJvm =
+        new File(handle.info().command().orElse(""))
+            .getName()
+            .matches("javaw?(\\.exe)?( \\(deleted\\))?");
+    for (var listed : com.sun.tools.attach.VirtualMachine.list())
+      isJvm |= listed.id().equals("" + pid);
     if (!isJvm) throw new Refusal("Process " + pid + " is not a JVM of yours.");
     var connector = named(Bootstrap.virtualMachineManager().attachingConnectors(), "ProcessAttach");
     var settings = connector.defaultArguments();
@@ -81,20 +92,28 @@ final class Debuggee {
     try {
       return new Debuggee(connector.attach(settings), "java (process " + pid + ")", null, request);
     } catch (IOException fault) {
-      throw new Refusal("The JVM must have no other debugger, and have been started with " + AGENT
-          + "server=y,suspend=n,address=" + LOOPBACK + ":0 (" + fault.getMessage() + ").");
+      throw new Refusal(
+          "The JVM must have no other debugger, and have been started with "
+              + AGENT
+              + "server=y,suspend=n,address="
+              + LOOPBACK
+              + ":0 ("
+              + fault.getMessage()
+              + ").");
     }
   }
 
   private static <T extends Connector> T named(List<T> connectors, String name) {
-    for (T connector : connectors) if (connector.name().equals("com.sun.jdi." + name)) return connector;
+    for (T connector : connectors)
+      if (connector.name().equals("com.sun.jdi." + name)) return connector;
     throw new Refusal("This JDK has no " + name + " connector.");
   }
 
   List<Path> classpath() {
     var paths = (PathSearchingVirtualMachine) vm;
     List<Path> entries = new ArrayList<>();
-    for (String entry : paths.classPath()) entries.add(Path.of(paths.baseDirectory()).resolve(entry));
+    for (String entry : paths.classPath())
+      entries.add(Path.of(paths.baseDirectory()).resolve(entry));
     return entries;
   }
 
@@ -107,7 +126,9 @@ final class Debuggee {
     }
   }
 
-  /** A JVM whose debugger's connection closes drops all breakpoints and runs on, however it closed. */
+  /**
+   * A JVM whose debugger's connection closes drops all breakpoints and runs on, however it closed.
+   */
   void leave() {
     if (process != null) {
       process.destroyForcibly().onExit().join();

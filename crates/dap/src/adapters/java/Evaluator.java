@@ -26,30 +26,45 @@ final class Evaluator {
       case LITERAL:
         if (node.literal instanceof String) return Slot.of(frame.string((String) node.literal));
         return node.literal == null ? Slot.of(null) : primitive(node.literal);
-      case NAME: return name(node.text);
-      case FIELD: return field(parts.get(0), node.text);
-      case INDEX: return element(evaluate(parts.get(0)), index(parts.get(1)));
-      case CALL: return Slot.of(call(parts.get(0), node.text, parts.subList(1, parts.size())));
-      case NEW: return Slot.of(invoker.call(existingClass(node.text), null, "<init>", all(parts), 0));
-      case FILLED_ARRAY: return Slot.of(invoker.array(typeName(node.text), all(parts)));
+      case NAME:
+        return name(node.text);
+      case FIELD:
+        return field(parts.get(0), node.text);
+      case INDEX:
+        return element(evaluate(parts.get(0)), index(parts.get(1)));
+      case CALL:
+        return Slot.of(call(parts.get(0), node.text, parts.subList(1, parts.size())));
+      case NEW:
+        return Slot.of(invoker.call(existingClass(node.text), null, "<init>", all(parts), 0));
+      case FILLED_ARRAY:
+        return Slot.of(invoker.array(typeName(node.text), all(parts)));
       case NEW_ARRAY:
         List<Integer> lengths = new ArrayList<>();
         for (Node part : parts) lengths.add(index(part));
         return Slot.of(emptyArray(typeName(node.text), lengths));
-      case CAST: return cast(evaluate(parts.get(0)), typeName(node.text));
+      case CAST:
+        return cast(evaluate(parts.get(0)), typeName(node.text));
       case INSTANCE_OF:
         Value value = evaluate(parts.get(0)).value;
-        return primitive(value instanceof ObjectReference && Types.isInstance(value, typeName(node.text)));
-      case CONDITIONAL: return evaluate(parts.get(test(parts.get(0)) ? 1 : 2));
-      case ASSIGN: return assign(evaluate(parts.get(0)), node.text, evaluate(parts.get(1)));
+        return primitive(
+            value instanceof ObjectReference && Types.isInstance(value, typeName(node.text)));
+      case CONDITIONAL:
+        return evaluate(parts.get(test(parts.get(0)) ? 1 : 2));
+      case ASSIGN:
+        return assign(evaluate(parts.get(0)), node.text, evaluate(parts.get(1)));
       case BINARY:
         if (node.text.equals("&&")) return primitive(test(parts.get(0)) && test(parts.get(1)));
         if (node.text.equals("||")) return primitive(test(parts.get(0)) || test(parts.get(1)));
         Slot left = evaluate(parts.get(0)), right = evaluate(parts.get(1));
-        return binary(node.text, left, right, parts.get(0).kind == Kind.LITERAL || parts.get(1).kind == Kind.LITERAL);
+        return binary(
+            node.text,
+            left,
+            right,
+            parts.get(0).kind == Kind.LITERAL || parts.get(1).kind == Kind.LITERAL);
       default:
         Slot operand = evaluate(parts.get(0));
-        if (node.text.length() == 1) return primitive(Primitives.unary(node.text, content(operand, node.text)));
+        if (node.text.length() == 1)
+          return primitive(Primitives.unary(node.text, content(operand, node.text)));
         content(operand, node.text);
         Slot changed = assign(operand, node.text.substring(1), primitive(1));
         return node.kind == Kind.POSTFIX ? Slot.of(operand.value) : changed;
@@ -68,7 +83,13 @@ final class Evaluator {
 
   private static Object content(Slot slot, String operator) {
     Object content = Primitives.of(slot.value);
-    if (content == null) throw new Refusal("`" + operator + "` does not apply to " + (slot.value == null ? "null" : slot.shownType()) + ".");
+    if (content == null)
+      throw new Refusal(
+          "`"
+              + operator
+              + "` does not apply to "
+              + (slot.value == null ? "null" : slot.shownType())
+              + ".");
     return content;
   }
 
@@ -80,17 +101,34 @@ final class Evaluator {
   }
 
   private Refusal unknown(String name) throws Exception {
-    String why = frame.namesLocals() ? "" : " Its class was compiled without -g, so locals have no names; the arguments are arg0, arg1 and so on.";
-    return new Refusal("There is no `" + name + "` in " + Types.methodName(frame.live().location().method()) + " at this line." + why);
+    String why =
+        frame.namesLocals()
+            ? ""
+            : " Its class was compiled without -g, so locals have no names; the arguments are arg0,"
+                  + " arg1 and so on.";
+    return new Refusal(
+        "There is no `"
+            + name
+            + "` in "
+            + Types.methodName(frame.live().location().method())
+            + " at this line."
+            + why);
   }
 
-  /** The class that `node` names, or null if it is a value. As in Java, a variable hides a class. */
+  /**
+   * The class that `node` names, or null if it is a value. As in Java, a variable hides a class.
+   */
   private ReferenceType asClass(Node node) throws Exception {
     String name = node.dottedName();
-    if (name == null || name.matches("(.*\\.)?(this|super|class)(\\..*)?") || frame.variable(name.split("\\.")[0]) != null) return null;
+    if (name == null
+        || name.matches("(.*\\.)?(this|super|class)(\\..*)?")
+        || frame.variable(name.split("\\.")[0]) != null) return null;
     if (node.kind == Kind.FIELD) {
       ReferenceType owner = asClass(node.parts.get(0));
-      if (owner != null) return owner.fieldByName(node.text) != null ? null : frame.load(owner.name() + "$" + node.text);
+      if (owner != null)
+        return owner.fieldByName(node.text) != null
+            ? null
+            : frame.load(owner.name() + "$" + node.text);
     }
     return frame.findClass(name);
   }
@@ -109,7 +147,13 @@ final class Evaluator {
   private static ObjectReference object(Slot slot, String member) {
     if (slot.value instanceof ObjectReference) return (ObjectReference) slot.value;
     String subject = slot.name.isEmpty() ? "The value" : "`" + slot.name + "`";
-    throw new Refusal(subject + " is " + (slot.value == null ? "null" : "of type " + slot.shownType()) + ", so it has no `" + member + "`.");
+    throw new Refusal(
+        subject
+            + " is "
+            + (slot.value == null ? "null" : "of type " + slot.shownType())
+            + ", so it has no `"
+            + member
+            + "`.");
   }
 
   private Slot field(Node owner, String name) throws Exception {
@@ -117,22 +161,29 @@ final class Evaluator {
     if (type != null) return staticMember(type, name);
     Slot slot = evaluate(owner);
     ObjectReference object = object(slot, name);
-    if (object instanceof ArrayReference && name.equals("length")) return primitive(((ArrayReference) object).length());
+    if (object instanceof ArrayReference && name.equals("length"))
+      return primitive(((ArrayReference) object).length());
     // Fields are not overridden: the declared type's comes first.
-    ReferenceType declared = slot.name.equals("this") ? frame.type() : Types.ancestor(object.referenceType(), slot.staticType());
+    ReferenceType declared =
+        slot.name.equals("this")
+            ? frame.type()
+            : Types.ancestor(object.referenceType(), slot.staticType());
     Field field = declared == null ? null : declared.fieldByName(name);
     if (field == null) field = object.referenceType().fieldByName(name);
-    if (field == null) throw new Refusal(Types.simpleName(object.type().name()) + " has no field `" + name + "`.");
+    if (field == null)
+      throw new Refusal(Types.simpleName(object.type().name()) + " has no field `" + name + "`.");
     return new Slot.OfField(object, field);
   }
 
   private Slot staticMember(ReferenceType type, String name) throws Exception {
     if (name.equals("class")) return Slot.of(type.classObject());
     if (name.equals("this")) {
-      for (ObjectReference instance : frame.instances()) if (Types.isInstance(instance, type.name())) return Slot.of(instance);
+      for (ObjectReference instance : frame.instances())
+        if (Types.isInstance(instance, type.name())) return Slot.of(instance);
     }
     Field field = type.fieldByName(name);
-    if (field == null || !field.isStatic()) throw new Refusal(Types.simpleName(type.name()) + " has no static field `" + name + "`.");
+    if (field == null || !field.isStatic())
+      throw new Refusal(Types.simpleName(type.name()) + " has no static field `" + name + "`.");
     return new Slot.OfField(null, field);
   }
 
@@ -141,16 +192,20 @@ final class Evaluator {
   }
 
   private static Slot element(Slot slot, int index) {
-    if (!(object(slot, "[" + index + "]") instanceof ArrayReference)) throw new Refusal(slot.shownType() + " is not an array. Call `get`.");
+    if (!(object(slot, "[" + index + "]") instanceof ArrayReference))
+      throw new Refusal(slot.shownType() + " is not an array. Call `get`.");
     ArrayReference array = (ArrayReference) slot.value;
-    if (index < 0 || index >= array.length()) throw new Refusal("Index " + index + " is out of bounds for length " + array.length() + ".");
+    if (index < 0 || index >= array.length())
+      throw new Refusal("Index " + index + " is out of bounds for length " + array.length() + ".");
     return new Slot.OfElement(array, index);
   }
 
   private Value emptyArray(String type, List<Integer> lengths) throws Exception {
     ArrayReference array = invoker.array(type, lengths.get(0));
     for (int i = 0; lengths.size() > 1 && i < array.length(); i++) {
-      invoker.assign(new Slot.OfElement(array, i), emptyArray(Types.element(type), lengths.subList(1, lengths.size())));
+      invoker.assign(
+          new Slot.OfElement(array, i),
+          emptyArray(Types.element(type), lengths.subList(1, lengths.size())));
     }
     return array;
   }
@@ -159,22 +214,31 @@ final class Evaluator {
     if (receiver == null) {
       for (ObjectReference instance : frame.instances()) {
         ReferenceType type = instance.referenceType();
-        if (!type.methodsByName(name).isEmpty()) return invoker.call(type, instance, name, all(arguments), 0);
+        if (!type.methodsByName(name).isEmpty())
+          return invoker.call(type, instance, name, all(arguments), 0);
       }
       for (ReferenceType type : frame.staticScopes(name)) {
-        if (!type.methodsByName(name).isEmpty()) return invoker.call(type, null, name, all(arguments), 0);
+        if (!type.methodsByName(name).isEmpty())
+          return invoker.call(type, null, name, all(arguments), 0);
       }
       throw new Refusal("There is no method `" + name + "` here.");
     }
     ReferenceType type = asClass(receiver);
     if (type != null) return invoker.call(type, null, name, all(arguments), 0);
     ObjectReference object = object(evaluate(receiver), name + "()");
-    if (!"super".equals(receiver.dottedName())) return invoker.call(Invoker.classOf(object), object, name, all(arguments), 0);
-    return invoker.call(((ClassType) frame.type()).superclass(), object, name, all(arguments), ObjectReference.INVOKE_NONVIRTUAL);
+    if (!"super".equals(receiver.dottedName()))
+      return invoker.call(Invoker.classOf(object), object, name, all(arguments), 0);
+    return invoker.call(
+        ((ClassType) frame.type()).superclass(),
+        object,
+        name,
+        all(arguments),
+        ObjectReference.INVOKE_NONVIRTUAL);
   }
 
   private Slot cast(Slot slot, String type) throws Exception {
-    if (Types.isPrimitive(type)) return primitive(Primitives.cast(content(slot, "(" + type + ")"), type));
+    if (Types.isPrimitive(type))
+      return primitive(Primitives.cast(content(slot, "(" + type + ")"), type));
     return new Slot("", type, null, invoker.convert(slot.value, type));
   }
 
@@ -184,18 +248,32 @@ final class Evaluator {
       Object before = Primitives.of(target.value);
       if (before != null) source = cast(source, Primitives.typeOf(before));
     }
-    return new Slot(target.name, target.typeName, target.genericSignature, invoker.assign(target, source.value));
+    return new Slot(
+        target.name,
+        target.typeName,
+        target.genericSignature,
+        invoker.assign(target, source.value));
   }
 
   private Slot binary(String operator, Slot left, Slot right, boolean hasLiteral) throws Exception {
-    if (operator.equals("+") && (isText(left) || isText(right))) return Slot.of(frame.string(frame.text(left.value) + frame.text(right.value)));
-    if (operator.matches("[=!]=") && !(left.value instanceof PrimitiveValue) && !(right.value instanceof PrimitiveValue)) {
+    if (operator.equals("+") && (isText(left) || isText(right)))
+      return Slot.of(frame.string(frame.text(left.value) + frame.text(right.value)));
+    if (operator.matches("[=!]=")
+        && !(left.value instanceof PrimitiveValue)
+        && !(right.value instanceof PrimitiveValue)) {
       // Our literals are not interned, so one would never be the same object as the program's.
-      boolean byContent = hasLiteral && left.value instanceof StringReference && right.value instanceof StringReference;
-      boolean isSame = byContent ? frame.text(left.value).equals(frame.text(right.value)) : Objects.equals(left.value, right.value);
+      boolean byContent =
+          hasLiteral
+              && left.value instanceof StringReference
+              && right.value instanceof StringReference;
+      boolean isSame =
+          byContent
+              ? frame.text(left.value).equals(frame.text(right.value))
+              : Objects.equals(left.value, right.value);
       return primitive(isSame == operator.equals("=="));
     }
-    return primitive(Primitives.binary(operator, content(left, operator), content(right, operator)));
+    return primitive(
+        Primitives.binary(operator, content(left, operator), content(right, operator)));
   }
 
   private static boolean isText(Slot slot) {

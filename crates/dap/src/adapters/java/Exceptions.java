@@ -12,7 +12,12 @@ final class Exceptions {
   /** Null for one that the launcher's native code catches. */
   static String uncaught(ExceptionEvent event, Frame frame) throws Exception {
     ThreadReference thread = event.thread();
-    if (thread.frame(thread.frameCount() - 1).location().declaringType().name().startsWith("sun.launcher.")) return null;
+    if (thread
+        .frame(thread.frameCount() - 1)
+        .location()
+        .declaringType()
+        .name()
+        .startsWith("sun.launcher.")) return null;
     ObjectReference exception = event.exception();
     StringBuilder text = new StringBuilder("Uncaught ");
     for (int count = 0; count <= MOST_CAUSES; count++) {
@@ -36,7 +41,8 @@ final class Exceptions {
   }
 
   private static Value throwableField(ObjectReference exception, String name) {
-    ReferenceType throwable = exception.virtualMachine().classesByName("java.lang.Throwable").get(0);
+    ReferenceType throwable =
+        exception.virtualMachine().classesByName("java.lang.Throwable").get(0);
     return exception.getValue(throwable.fieldByName(name));
   }
 
@@ -45,9 +51,12 @@ final class Exceptions {
     Value trace = frame.call(exception, "getStackTrace", "()[Ljava/lang/StackTraceElement;");
     if (trace == null) return "";
     for (Value element : ((ArrayReference) trace).getValues()) {
-      if (Types.isJdk(((StringReference) Contents.field(element, "declaringClass")).value())) continue;
+      if (Types.isJdk(((StringReference) Contents.field(element, "declaringClass")).value()))
+        continue;
       StringReference file = (StringReference) Contents.field(element, "fileName");
-      return file == null ? "" : " (thrown at " + file.value() + ":" + Contents.field(element, "lineNumber") + ")";
+      return file == null
+          ? ""
+          : " (thrown at " + file.value() + ":" + Contents.field(element, "lineNumber") + ")";
     }
     return "";
   }

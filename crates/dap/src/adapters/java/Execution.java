@@ -23,11 +23,19 @@ final class Execution {
   private final Threads threads;
   private final Calls calls;
   private final Stepper stepper;
+
   /** What other threads ran into just as the program stopped. */
   private final List<EventSet> deferred = new ArrayList<>();
+
   private boolean isStopped;
 
-  Execution(Debuggee debuggee, Client client, Executor worker, Breakpoints breakpoints, Threads threads, Calls calls) {
+  Execution(
+      Debuggee debuggee,
+      Client client,
+      Executor worker,
+      Breakpoints breakpoints,
+      Threads threads,
+      Calls calls) {
     this.debuggee = debuggee;
     this.client = client;
     this.worker = worker;
@@ -70,7 +78,9 @@ final class Execution {
     return frame.depth == 0 && frame.thread.equals(threads.stopped) ? stepper.returned : null;
   }
 
-  /** Never waits for the worker, which may be waiting for a call that one of these events holds up. */
+  /**
+   * Never waits for the worker, which may be waiting for a call that one of these events holds up.
+   */
   private void listen() {
     try {
       while (true) {
@@ -81,14 +91,16 @@ final class Execution {
           continue;
         }
         try {
-          for (Event event : events) if (event instanceof ClassPrepareEvent) breakpoints.prepared((ClassPrepareEvent) event);
+          for (Event event : events)
+            if (event instanceof ClassPrepareEvent) breakpoints.prepared((ClassPrepareEvent) event);
         } catch (InternalException fault) {
           fault.printStackTrace();
         }
         events.resume();
       }
     } catch (VMDisconnectedException | InterruptedException ended) {
-      if (debuggee.process != null) client.event("exited", "exitCode", debuggee.process.onExit().join().exitValue());
+      if (debuggee.process != null)
+        client.event("exited", "exitCode", debuggee.process.onExit().join().exitValue());
       client.event("terminated");
     }
   }
@@ -112,7 +124,8 @@ final class Execution {
       if (verdict.reason == null) calls.release();
       else vm.suspend();
       events.resume();
-      if (verdict.reason != null) announce(thread, verdict.reason, verdict.description, verdict.hits);
+      if (verdict.reason != null)
+        announce(thread, verdict.reason, verdict.description, verdict.hits);
     } catch (VMDisconnectedException ended) {
       // `listen` reports it.
     }
@@ -131,7 +144,8 @@ final class Execution {
   }
 
   private void judge(Event event, Frame frame, Verdict verdict) throws Exception {
-    Breakpoint point = event.request() == null ? null : (Breakpoint) event.request().getProperty(Breakpoint.class);
+    Breakpoint point =
+        event.request() == null ? null : (Breakpoint) event.request().getProperty(Breakpoint.class);
     if (event instanceof ExceptionEvent) {
       String description = Exceptions.uncaught((ExceptionEvent) event, frame);
       if (description != null) verdict.stop("exception", description);
@@ -153,7 +167,8 @@ final class Execution {
   }
 
   /** The JVM tells of a write before it happens, so the hit is put off to the next instruction. */
-  private void awaitWrite(ModificationWatchpointEvent event, Breakpoint point, Frame frame) throws Exception {
+  private void awaitWrite(ModificationWatchpointEvent event, Breakpoint point, Frame frame)
+      throws Exception {
     Value before = event.valueCurrent();
     Value after = event.valueToBe();
     Location writer = event.location();
@@ -163,17 +178,30 @@ final class Execution {
     String place = Types.methodName(writer.method()) + ", line " + writer.lineNumber();
     BreakpointRequest request = manager.createBreakpointRequest(next);
     request.addThreadFilter(event.thread());
-    request.putProperty(Field.class, "Changed from " + display.brief(before) + " to " + display.brief(after) + " in " + place);
+    request.putProperty(
+        Field.class,
+        "Changed from " + display.brief(before) + " to " + display.brief(after) + " in " + place);
     request.putProperty(Breakpoint.class, point);
     request.setSuspendPolicy(EventRequest.SUSPEND_EVENT_THREAD);
     request.enable();
   }
 
-  private void announce(ThreadReference thread, String reason, String description, List<Integer> hits) {
+  private void announce(
+      ThreadReference thread, String reason, String description, List<Integer> hits) {
     isStopped = true;
     stepper.cancel();
     threads.stopped = thread;
-    client.event("stopped", "reason", reason, "description", description, "threadId", thread.uniqueID(),
-        "hitBreakpointIds", hits, "allThreadsStopped", true);
+    client.event(
+        "stopped",
+        "reason",
+        reason,
+        "description",
+        description,
+        "threadId",
+        thread.uniqueID(),
+        "hitBreakpointIds",
+        hits,
+        "allThreadsStopped",
+        true);
   }
 }

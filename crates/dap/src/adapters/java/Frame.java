@@ -4,7 +4,10 @@ import com.sun.jdi.*;
 import java.util.*;
 import java.util.concurrent.Callable;
 
-/** A frame by thread and depth, since each call spoils the JVM's own handles, and the names that it sees. */
+/**
+ * A frame by thread and depth, since each call spoils the JVM's own handles, and the names that it
+ * sees.
+ */
 final class Frame {
   final ThreadReference thread;
   final int depth;
@@ -36,7 +39,8 @@ final class Frame {
       // A static method without variables has no table, even with -g.
       for (Method method : type().methods()) {
         try {
-          if (!method.isAbstract() && !method.isNative() && !method.variables().isEmpty()) return true;
+          if (!method.isAbstract() && !method.isNative() && !method.variables().isEmpty())
+            return true;
         } catch (AbsentInformationException alsoAbsent) {
           continue;
         }
@@ -56,10 +60,12 @@ final class Frame {
       List<LocalVariable> locals = new ArrayList<>(frame.visibleVariables());
       Collections.sort(locals);
       Map<LocalVariable, Value> values = frame.getValues(locals);
-      for (LocalVariable local : locals) slots.add(new Slot.OfLocal(this, local, values.get(local)));
+      for (LocalVariable local : locals)
+        slots.add(new Slot.OfLocal(this, local, values.get(local)));
     } catch (AbsentInformationException absent) {
       int number = 0;
-      for (Value value : frame.getArgumentValues()) slots.add(new Slot("arg" + number++, null, null, value));
+      for (Value value : frame.getArgumentValues())
+        slots.add(new Slot("arg" + number++, null, null, value));
     }
     for (Field field : self == null ? List.<Field>of() : type().fields()) {
       if (field.name().startsWith("val$")) slots.add(new Slot.OfField(self, field));
@@ -70,23 +76,28 @@ final class Frame {
   /** `this` and the instances around it, the innermost first. */
   List<ObjectReference> instances() throws IncompatibleThreadStateException {
     List<ObjectReference> instances = new ArrayList<>();
-    for (ObjectReference object = live().thisObject(); object != null && !instances.contains(object); ) {
+    for (ObjectReference object = live().thisObject();
+        object != null && !instances.contains(object); ) {
       instances.add(object);
       Field outer = null;
-      for (Field field : object.referenceType().fields()) if (field.name().startsWith("this$")) outer = field;
+      for (Field field : object.referenceType().fields())
+        if (field.name().startsWith("this$")) outer = field;
       object = outer == null ? null : (ObjectReference) object.getValue(outer);
     }
     return instances;
   }
 
-  /** The classes whose static members `name` may mean: this one, those around it, and imported ones. */
+  /**
+   * The classes whose static members `name` may mean: this one, those around it, and imported ones.
+   */
   List<ReferenceType> staticScopes(String name) throws Exception {
     List<ReferenceType> types = new ArrayList<>();
     for (String className : enclosingNames()) types.add(load(className));
     for (String imported : sources.imports(type())) {
       String owner = imported.substring(0, Math.max(imported.lastIndexOf('.'), 0));
       boolean mayBeClass = !owner.equals(owner.toLowerCase(Locale.ROOT));
-      if (mayBeClass && (imported.endsWith("." + name) || imported.endsWith(".*"))) types.add(loadQualified(owner));
+      if (mayBeClass && (imported.endsWith("." + name) || imported.endsWith(".*")))
+        types.add(loadQualified(owner));
     }
     types.removeIf(Objects::isNull);
     return types;
@@ -94,7 +105,9 @@ final class Frame {
 
   private List<String> enclosingNames() throws IncompatibleThreadStateException {
     List<String> names = new ArrayList<>();
-    for (String name = type().name(); !name.isEmpty(); name = name.substring(0, Math.max(name.lastIndexOf('$'), 0))) {
+    for (String name = type().name();
+        !name.isEmpty();
+        name = name.substring(0, Math.max(name.lastIndexOf('$'), 0))) {
       names.add(name);
     }
     return names;
@@ -107,7 +120,8 @@ final class Frame {
       // A subclass's field of the same name is not what this code means.
       boolean isThis = instance.equals(live().thisObject());
       ReferenceType type = isThis ? type() : instance.referenceType();
-      Field field = type.fieldByName(name) != null ? type.fieldByName(name) : type.fieldByName("val$" + name);
+      Field field =
+          type.fieldByName(name) != null ? type.fieldByName(name) : type.fieldByName("val$" + name);
       if (field != null) return new Slot.OfField(instance, field);
     }
     for (ReferenceType type : staticScopes(name)) {
@@ -124,7 +138,8 @@ final class Frame {
     List<String> imports = sources.imports(type());
     List<String> candidates = new ArrayList<>();
     for (String outer : enclosingNames()) candidates.add(outer + "$" + nested);
-    for (String own : imports) if (own.endsWith("." + first)) candidates.add(own + name.substring(first.length()));
+    for (String own : imports)
+      if (own.endsWith("." + first)) candidates.add(own + name.substring(first.length()));
     candidates.add(Types.packagePrefix(type().name()) + nested);
     for (String own : imports) if (own.endsWith(".*")) candidates.add(own.replace("*", name));
     candidates.addAll(List.of("java.lang." + nested, name, "java.util." + nested));
@@ -149,7 +164,8 @@ final class Frame {
     loaded.removeIf(type -> !type.isPrepared());
     for (ReferenceType type : loaded) {
       boolean isVisible = loaded.size() == 1 || Objects.equals(type.classLoader(), loader);
-      if (isVisible && (type instanceof ArrayType || type.isInitialized() || type.equals(type()))) return type;
+      if (isVisible && (type instanceof ArrayType || type.isInitialized() || type.equals(type())))
+        return type;
     }
     try {
       return forName(name, loader);
@@ -162,20 +178,30 @@ final class Frame {
     String brackets = "";
     for (; name.endsWith("[]"); name = Types.element(name)) brackets += "[";
     int primitive = Types.PRIMITIVES.indexOf(name);
-    if (!brackets.isEmpty()) name = brackets + (primitive >= 0 ? "" + Types.DESCRIPTORS.charAt(primitive) : "L" + name + ";");
+    if (!brackets.isEmpty())
+      name =
+          brackets + (primitive >= 0 ? "" + Types.DESCRIPTORS.charAt(primitive) : "L" + name + ";");
     ClassType classes = (ClassType) vm.classesByName("java.lang.Class").get(0);
-    Method method = classes.concreteMethodByName("forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    Method method =
+        classes.concreteMethodByName(
+            "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
     List<Value> arguments = Arrays.asList(string(name), vm.mirrorOf(true), loader);
-    return ((ClassObjectReference) calls.run(thread, () -> classes.invokeMethod(thread, method, arguments, Calls.ALONE))).reflectedType();
+    return ((ClassObjectReference)
+            calls.run(thread, () -> classes.invokeMethod(thread, method, arguments, Calls.ALONE)))
+        .reflectedType();
   }
 
-  /** The JVM checks a value against a declared type, which its user's class loader must have seen by then. */
+  /**
+   * The JVM checks a value against a declared type, which its user's class loader must have seen by
+   * then.
+   */
   <T> T loading(ReferenceType user, Callable<T> action) throws Exception {
     for (Set<String> tried = new HashSet<>(); ; ) {
       try {
         return action.call();
       } catch (ClassNotLoadedException missing) {
-        if (!tried.add(missing.className())) throw new Refusal(missing.className() + " can't be loaded.");
+        if (!tried.add(missing.className()))
+          throw new Refusal(missing.className() + " can't be loaded.");
         forName(missing.className(), user.classLoader());
       } catch (InvalidTypeException mismatch) {
         throw new Refusal("The types don't match: " + mismatch.getMessage() + ".");

@@ -1,6 +1,8 @@
 package idegate;
 
-/** A method or field as a user names it: `add`, `Cart.add`, `shop.Cart#add(int)`, or `Cart.Cart`. */
+/**
+ * A method or field as a user names it: `add`, `Cart.add`, `shop.Cart#add(int)`, or `Cart.Cart`.
+ */
 final class MemberName {
   private final String owner;
   private final String name;
@@ -22,7 +24,9 @@ final class MemberName {
   }
 
   boolean mayBeIn(String className) {
-    return hasOwner() ? ("." + className.replace('$', '.')).endsWith("." + owner) : !Types.isJdk(className);
+    return hasOwner()
+        ? ("." + className.replace('$', '.')).endsWith("." + owner)
+        : !Types.isJdk(className);
   }
 
   boolean matches(String className, String member) {

@@ -5,7 +5,10 @@ import java.util.List;
 /** A parsed expression. */
 final class Node {
   enum Kind {
-    LITERAL, NAME, FIELD, INDEX,
+    LITERAL,
+    NAME,
+    FIELD,
+    INDEX,
     /** The first part is the receiver, or null. */
     CALL,
     NEW,
@@ -13,14 +16,21 @@ final class Node {
     NEW_ARRAY,
     /** The parts are the elements. */
     FILLED_ARRAY,
-    CAST, INSTANCE_OF, UNARY, POSTFIX, BINARY, CONDITIONAL,
+    CAST,
+    INSTANCE_OF,
+    UNARY,
+    POSTFIX,
+    BINARY,
+    CONDITIONAL,
     /** The text is the operator before the `=`. */
     ASSIGN,
   }
 
   final Kind kind;
+
   /** A name, a type or an operator. */
   final String text;
+
   final List<Node> parts;
   Object literal;
 

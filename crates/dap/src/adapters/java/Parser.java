@@ -3,12 +3,23 @@ package idegate;
 import idegate.Node.Kind;
 import java.util.*;
 
-/** Java's expressions. The compiler's own parser would add much to the time of the first evaluation. */
+/**
+ * Java's expressions. The compiler's own parser would add much to the time of the first evaluation.
+ */
 final class Parser {
   /** The loosest first. */
-  private static final List<List<String>> LEVELS = List.of(
-      List.of("||"), List.of("&&"), List.of("|"), List.of("^"), List.of("&"), List.of("==", "!="),
-      List.of("<", ">", "<=", ">=", "instanceof"), List.of("<<", ">>", ">>>"), List.of("+", "-"), List.of("*", "/", "%"));
+  private static final List<List<String>> LEVELS =
+      List.of(
+          List.of("||"),
+          List.of("&&"),
+          List.of("|"),
+          List.of("^"),
+          List.of("&"),
+          List.of("==", "!="),
+          List.of("<", ">", "<=", ">=", "instanceof"),
+          List.of("<<", ">>", ">>>"),
+          List.of("+", "-"),
+          List.of("*", "/", "%"));
 
   private final List<String> tokens;
   private int at;
@@ -20,7 +31,8 @@ final class Parser {
   static Node parse(String text) {
     List<String> tokens = Tokens.of(text);
     if (tokens.contains("switch")) throw new Refusal("Switch expressions can't be evaluated.");
-    if (tokens.contains("->") || tokens.contains("::")) throw new Refusal("Lambdas and method references can't be evaluated.");
+    if (tokens.contains("->") || tokens.contains("::"))
+      throw new Refusal("Lambdas and method references can't be evaluated.");
     Parser parser = new Parser(tokens);
     Node node = parser.expression();
     parser.takes(";");
@@ -43,14 +55,19 @@ final class Parser {
     if (level == LEVELS.size()) return unary();
     Node left = binary(level + 1);
     while (LEVELS.get(level).contains(peek())) {
-      left = takes("instanceof") ? new Node(Kind.INSTANCE_OF, type(), left) : new Node(Kind.BINARY, next(), left, binary(level + 1));
+      left =
+          takes("instanceof")
+              ? new Node(Kind.INSTANCE_OF, type(), left)
+              : new Node(Kind.BINARY, next(), left, binary(level + 1));
     }
     return left;
   }
 
   private Node unary() {
     // The least int and long have no positive literal.
-    if (peek().equals("-") && at + 1 < tokens.size() && tokens.get(at + 1).matches("[1-9][\\d_]*[lL]?")) return literal(next() + next());
+    if (peek().equals("-")
+        && at + 1 < tokens.size()
+        && tokens.get(at + 1).matches("[1-9][\\d_]*[lL]?")) return literal(next() + next());
     if (peek().matches("[-+!~]|\\+\\+|--")) return new Node(Kind.UNARY, next(), unary());
     String cast = cast();
     if (cast != null) return new Node(Kind.CAST, cast, unary());
@@ -78,7 +95,10 @@ final class Parser {
       if (takes("(")) {
         String type = type();
         expect(")");
-        boolean hasOperand = Tokens.isName(peek()) && !peek().equals("instanceof") || Tokens.isLiteral(peek()) || peek().matches("[(!~]");
+        boolean hasOperand =
+            Tokens.isName(peek()) && !peek().equals("instanceof")
+                || Tokens.isLiteral(peek())
+                || peek().matches("[(!~]");
         if (hasOperand || Types.isPrimitive(type)) return type;
       }
     } catch (Refusal noType) {
@@ -137,7 +157,10 @@ final class Parser {
     List<Node> items = new ArrayList<>();
     while (!takes(closer)) {
       String element = arrayType == null ? "" : Types.element(arrayType);
-      items.add(element.endsWith("[]") && takes("{") ? new Node(Kind.FILLED_ARRAY, element, list("}", element)) : expression());
+      items.add(
+          element.endsWith("[]") && takes("{")
+              ? new Node(Kind.FILLED_ARRAY, element, list("}", element))
+              : expression());
       if (!peek().equals(closer)) expect(",");
     }
     return items;
@@ -148,7 +171,8 @@ final class Parser {
     String type = name();
     while (takes(".")) type += "." + name();
     if (peek().equals("<")) skipTypeArguments();
-    for (; peek().equals("[") && at + 1 < tokens.size() && tokens.get(at + 1).equals("]"); at += 2) type += "[]";
+    for (; peek().equals("[") && at + 1 < tokens.size() && tokens.get(at + 1).equals("]"); at += 2)
+      type += "[]";
     return type;
   }
 
@@ -185,6 +209,9 @@ final class Parser {
   }
 
   private Refusal unexpected() {
-    return new Refusal(at < tokens.size() ? "Syntax error at `" + peek() + "`." : "Syntax error: the expression ends too early.");
+    return new Refusal(
+        at < tokens.size()
+            ? "Syntax error at `" + peek() + "`."
+            : "Syntax error: the expression ends too early.");
   }
 }

@@ -5,8 +5,10 @@ import com.sun.jdi.*;
 /** A value with its name and declared type. Its subclasses can be assigned to. */
 class Slot {
   final String name;
+
   /** Null where only the value tells. */
   final String typeName;
+
   final String genericSignature;
   final Value value;
 
@@ -25,7 +27,10 @@ class Slot {
     throw new Refusal("Only a variable, a field or an array element can be assigned to.");
   }
 
-  /** What the compiler would choose overloads by. A type variable is erased, so there the value tells. */
+  /**
+   * What the compiler would choose overloads by. A type variable is erased, so there the value
+   * tells.
+   */
   String staticType() {
     boolean isErased = genericSignature != null && genericSignature.matches("\\[*T.*");
     return typeName != null && !isErased ? typeName : value == null ? null : value.type().name();
@@ -55,10 +60,14 @@ class Slot {
   static final class OfField extends Slot {
     /** Null will do for a static field. */
     final ObjectReference object;
+
     final Field field;
 
     OfField(ObjectReference object, Field field) {
-      this(object, field, field.isStatic() ? field.declaringType().getValue(field) : object.getValue(field));
+      this(
+          object,
+          field,
+          field.isStatic() ? field.declaringType().getValue(field) : object.getValue(field));
     }
 
     OfField(ObjectReference object, Field field, Value value) {

@@ -9,7 +9,8 @@ import java.util.regex.*;
 
 /** Source files, of which a class knows only the name. */
 final class Sources {
-  private static final Pattern COMMENT = Pattern.compile("//[^\\r\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
+  private static final Pattern COMMENT =
+      Pattern.compile("//[^\\r\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
   private static final String NAME = "\\s+(?:static\\s+)?([^;(){}\"=]+);";
 
   private final List<String> folders;
@@ -35,7 +36,8 @@ final class Sources {
 
   private Optional<Path> search(String relative) {
     for (String folder : folders) {
-      if (Files.isRegularFile(Path.of(folder, relative))) return Optional.of(Path.of(folder, relative));
+      if (Files.isRegularFile(Path.of(folder, relative)))
+        return Optional.of(Path.of(folder, relative));
     }
     // javac lets a file lie outside its package's folder.
     for (String folder : folders) {
@@ -61,7 +63,8 @@ final class Sources {
     try {
       // Without its NULs and byte order mark, UTF-16 reads well enough for names.
       String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8).replace("\0", "");
-      Matcher matcher = Pattern.compile("\\b" + keyword + NAME).matcher(COMMENT.matcher(text).replaceAll(" "));
+      Matcher matcher =
+          Pattern.compile("\\b" + keyword + NAME).matcher(COMMENT.matcher(text).replaceAll(" "));
       while (matcher.find()) names.add(matcher.group(1).replaceAll("\\s", ""));
     } catch (IOException unreadable) {
       // It declares nothing that we know of.

@@ -6,7 +6,10 @@ import com.sun.jdi.request.*;
 
 /** One step at a time, which never ends in the JDK or in code that the compiler made up. */
 final class Stepper {
-  /** Each return in the class that is being left costs a round trip, so a busy one goes without its result. */
+  /**
+   * Each return in the class that is being left costs a round trip, so a busy one goes without its
+   * result.
+   */
   private static final int MOST_RETURNS = 500;
 
   private final VirtualMachine vm;
@@ -26,7 +29,11 @@ final class Stepper {
     height = thread.frameCount();
     if (height == 0) throw new Refusal("This thread has no frames to step in.");
     boolean isOut = command.equals("stepOut");
-    request(thread, isOut ? StepRequest.STEP_OUT : command.equals("next") ? StepRequest.STEP_OVER : StepRequest.STEP_INTO);
+    request(
+        thread,
+        isOut
+            ? StepRequest.STEP_OUT
+            : command.equals("next") ? StepRequest.STEP_OVER : StepRequest.STEP_INTO);
     if (!isOut || !vm.canGetMethodReturnValues()) return;
     returns = 0;
     exit = manager.createMethodExitRequest();
@@ -50,7 +57,8 @@ final class Stepper {
     if (step == null || event.request() != step) return false;
     Location location = ((StepEvent) event).location();
     Method method = location.method();
-    boolean isMadeUp = method.isBridge() || method.isSynthetic() && !method.name().startsWith("lambda$");
+    boolean isMadeUp =
+        method.isBridge() || method.isSynthetic() && !method.name().startsWith("lambda$");
     if (!isMadeUp && !location.declaringType().name().contains("$$Lambda")) return true;
     request(step.thread(), StepRequest.STEP_INTO);
     return false;

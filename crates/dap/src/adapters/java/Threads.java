@@ -9,8 +9,10 @@ final class Threads {
   private final VirtualMachine vm;
   private final Sources sources;
   private final Calls calls;
+
   /** A frame's id is its place here, from 1. */
   private final List<Frame> frames = new ArrayList<>();
+
   /** Null while the program runs. */
   ThreadReference stopped;
 
@@ -53,10 +55,21 @@ final class Threads {
     for (ThreadReference thread : all()) {
       try {
         ThreadGroupReference group = thread.threadGroup();
-        boolean isJvms = group == null || group.parent() == null || group.name().equals("InnocuousThreadGroup");
-        if (stopped != null && !thread.equals(stopped) && (isJvms || thread.frameCount() == 0) && !runsUsersCode(thread)) continue;
-        threads.add(Json.of("id", thread.uniqueID(), "name", thread.name() + (stopped == null ? "" : waiting(thread))));
-      } catch (IncompatibleThreadStateException | ObjectCollectedException | IllegalThreadStateException ended) {
+        boolean isJvms =
+            group == null || group.parent() == null || group.name().equals("InnocuousThreadGroup");
+        if (stopped != null
+            && !thread.equals(stopped)
+            && (isJvms || thread.frameCount() == 0)
+            && !runsUsersCode(thread)) continue;
+        threads.add(
+            Json.of(
+                "id",
+                thread.uniqueID(),
+                "name",
+                thread.name() + (stopped == null ? "" : waiting(thread))));
+      } catch (IncompatibleThreadStateException
+          | ObjectCollectedException
+          | IllegalThreadStateException ended) {
         // It has no stack to show.
       }
     }
@@ -73,7 +86,9 @@ final class Threads {
         boolean isBusy = thread.status() == ThreadReference.THREAD_STATUS_RUNNING;
         if (runsUsersCode(thread)) rank = !waiting(thread).isEmpty() ? 4 : isBusy ? 3 : 2;
         else if (thread.name().equals("main")) rank = 1;
-      } catch (IncompatibleThreadStateException | ObjectCollectedException | IllegalThreadStateException ended) {
+      } catch (IncompatibleThreadStateException
+          | ObjectCollectedException
+          | IllegalThreadStateException ended) {
         continue;
       }
       if (rank > bestRank) {
@@ -84,8 +99,10 @@ final class Threads {
     return best;
   }
 
-  private static boolean runsUsersCode(ThreadReference thread) throws IncompatibleThreadStateException {
-    for (StackFrame frame : thread.frames()) if (!Types.isJdk(frame.location().declaringType().name())) return true;
+  private static boolean runsUsersCode(ThreadReference thread)
+      throws IncompatibleThreadStateException {
+    for (StackFrame frame : thread.frames())
+      if (!Types.isJdk(frame.location().declaringType().name())) return true;
     return false;
   }
 
@@ -93,12 +110,18 @@ final class Threads {
   private String waiting(ThreadReference thread) throws IncompatibleThreadStateException {
     ObjectReference lock = (ObjectReference) Contents.field(thread, "parkBlocker");
     Value holder = lock == null ? null : Contents.field(lock, "exclusiveOwnerThread");
-    if (thread.status() == ThreadReference.THREAD_STATUS_MONITOR && vm.canGetCurrentContendedMonitor() && vm.canGetMonitorInfo()) {
+    if (thread.status() == ThreadReference.THREAD_STATUS_MONITOR
+        && vm.canGetCurrentContendedMonitor()
+        && vm.canGetMonitorInfo()) {
       lock = thread.currentContendedMonitor();
       holder = lock == null ? null : lock.owningThread();
     }
     if (holder == null) return "";
-    return " (blocked on " + Display.identity(lock) + ", held by " + ((ThreadReference) holder).name() + ")";
+    return " (blocked on "
+        + Display.identity(lock)
+        + ", held by "
+        + ((ThreadReference) holder).name()
+        + ")";
   }
 
   Json stack(Json arguments) throws IncompatibleThreadStateException {
@@ -107,16 +130,20 @@ final class Threads {
     int depth = (int) Math.min(arguments.number("startFrame"), height);
     long levels = arguments.number("levels");
     List<Json> described = new ArrayList<>();
-    for (StackFrame frame : thread.frames(depth, (int) Math.min(levels == 0 ? height : levels, height - depth))) {
+    for (StackFrame frame :
+        thread.frames(depth, (int) Math.min(levels == 0 ? height : levels, height - depth))) {
       Location location = frame.location();
       Method method = location.method();
       ReferenceType type = location.declaringType();
       String path = sources.fileOf(type).map(Path::toString).orElse(Sources.relativePath(type));
       frames.add(new Frame(thread, depth++, sources, calls));
-      described.add(Json.of("id", frames.size(), "name", Types.methodName(method), "column", 0)
-          .with("line", Math.max(location.lineNumber(), 0))
-          .with("source", path == null ? null : Json.of("path", path))
-          .with("returnType", method.isConstructor() ? null : Types.simpleName(method.returnTypeName())));
+      described.add(
+          Json.of("id", frames.size(), "name", Types.methodName(method), "column", 0)
+              .with("line", Math.max(location.lineNumber(), 0))
+              .with("source", path == null ? null : Json.of("path", path))
+              .with(
+                  "returnType",
+                  method.isConstructor() ? null : Types.simpleName(method.returnTypeName())));
     }
     return Json.of("stackFrames", described, "totalFrames", height);
   }

@@ -6,10 +6,21 @@ import java.util.*;
 /** Types by name, which needs none of them to be loaded. */
 final class Types {
   static final List<String> JDK = List.of("java.", "javax.", "jdk.", "sun.", "com.sun.");
+
   /** The numbers come first, each wider than the one before, `char` apart. */
-  static final List<String> PRIMITIVES = List.of("byte", "short", "char", "int", "long", "float", "double", "boolean");
-  private static final List<String> BOXES = List.of("java.lang.Byte", "java.lang.Short", "java.lang.Character",
-      "java.lang.Integer", "java.lang.Long", "java.lang.Float", "java.lang.Double", "java.lang.Boolean");
+  static final List<String> PRIMITIVES =
+      List.of("byte", "short", "char", "int", "long", "float", "double", "boolean");
+
+  private static final List<String> BOXES =
+      List.of(
+          "java.lang.Byte",
+          "java.lang.Short",
+          "java.lang.Character",
+          "java.lang.Integer",
+          "java.lang.Long",
+          "java.lang.Float",
+          "java.lang.Double",
+          "java.lang.Boolean");
   static final String DESCRIPTORS = "BSCIJFDZ";
   static final String OBJECT = "java.lang.Object";
 
@@ -35,7 +46,10 @@ final class Types {
 
   static boolean widens(String from, String to) {
     if (!isPrimitive(from) || !isPrimitive(to)) return false;
-    return from.equals(to) || !to.equals("boolean") && !to.equals("char") && PRIMITIVES.indexOf(from) < PRIMITIVES.indexOf(to);
+    return from.equals(to)
+        || !to.equals("boolean")
+            && !to.equals("char")
+            && PRIMITIVES.indexOf(from) < PRIMITIVES.indexOf(to);
   }
 
   static String element(String arrayName) {
