@@ -178,7 +178,10 @@ fn fitting_count(lines: &[String], room: usize) -> usize {
 fn stack_lines(workspace: &Workspace, frames: &[Frame], shown: usize) -> String {
     let is_own = |number: usize| number == shown || is_users(workspace, &frames[number]);
     let place = |number: usize| (&frames[number].function, frames[number].line);
-    let numbers: Vec<usize> = (0..frames.len()).collect();
+    // What called the user's outermost frame is only the runtime's start.
+    let outermost = (0..frames.len()).rfind(|&number| is_users(workspace, &frames[number]));
+    let count = outermost.filter(|_| frames.len() < FRAMES).map_or(frames.len(), |last| last + 1);
+    let numbers: Vec<usize> = (0..count).collect();
     let runs = numbers.chunk_by(|&inner, &outer| match (is_own(inner), is_own(outer)) {
         (true, true) => inner != shown && place(inner) == place(outer),
         (inner, outer) => inner == outer,
