@@ -151,7 +151,11 @@ fn describe(before: &Sighting, now: &Sighting) -> String {
     if hiding.len() > MOST_NAMED {
         hiding.splice(MOST_NAMED.., ["…".into()]);
     }
-    if before.are_locals_cut || now.are_locals_cut {
+    let is_cut = before.are_locals_cut || now.are_locals_cut;
+    if count == 0 && (is_cut || !hiding.is_empty()) {
+        lines.push("none seen".into());
+    }
+    if is_cut {
         lines.push(format!("[only the first {} locals were compared]", now.locals.len()));
     } else if !hiding.is_empty() {
         lines.push(format!(
