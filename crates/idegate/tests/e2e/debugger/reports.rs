@@ -46,7 +46,10 @@ fn a_step_shows_what_changed_in_that_very_call() {
     assert_eq!(step(&mut bench, "step_over"), "total = 5 (new)");
     assert_eq!(step(&mut bench, "step_over"), "other: 9 → 14");
     assert_contains(&step(&mut bench, "step_over"), "many = size=500 {0, 0");
-    assert_eq!(step(&mut bench, "step_over"), "none seen\n[not compared beyond their summaries: many]");
+    assert_eq!(
+        step(&mut bench, "step_over"),
+        "none seen\n[not compared beyond their summaries: many]"
+    );
     assert_contains(&step(&mut bench, "step_over"), "→ size=500 {7, 0");
 }
 
