@@ -20,6 +20,9 @@ _NO_RESULT = 0x1001
 
 def evaluate(frame: Frame, expression: str) -> Value:
     expression = expression.strip()
+    # The compiler would fold it into an arbitrary number.
+    if re.search(r"[/%]\s*0(?![\w.])", re.sub(native.STRING, "", expression)):
+        raise Refusal("Division by zero.")
     if re.fullmatch(native.PATH, expression) and (found := _follow(frame, expression)) is not None:
         return found
     expression = native.SIZE_CALL.sub(lambda call: _size_call(frame, call), expression)

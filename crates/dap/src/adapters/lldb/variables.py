@@ -72,7 +72,7 @@ def _bare_name(name: str) -> str:
     for index in range(end, 0, -1):
         depth += (name[index] == ")") - (name[index] == "(")
         if depth == 0:
-            return name[:index]
+            return name if name[:index].endswith("operator") else name[:index]
     return name
 
 

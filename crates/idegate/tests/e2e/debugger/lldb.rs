@@ -54,7 +54,7 @@ fn containers_show_their_contents_and_answer_without_their_templates() {
         assert!(text.lines().next().unwrap().ends_with(&format!(") = {value}")), "{text}");
     }
     for (expression, reason) in
-        [("numbers[3]", "the size is 3"), ("numbers.at(0)", "never emitted")]
+        [("1 / 0", "by zero"), ("numbers[3]", "the size is 3"), ("numbers.at(0)", "never emitted")]
     {
         let outcome = bench.call("evaluate_expression", json!({"expression": expression}));
         assert_contains(&outcome.failure("evaluation_failed")["message"], reason);

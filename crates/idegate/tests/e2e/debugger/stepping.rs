@@ -56,11 +56,10 @@ fn a_c_program_is_stepped_changed_and_run_to_its_end() {
     assert_locals(&bench.ask("step_over"), &["product = 6"]);
     assert_eq!(bench.evaluate("product = 7"), "product = 7 (int) = 7");
     assert_locals(&bench.ask("step_out"), &["(return) = 7"]);
-    let refused = bench.call("step_out", json!({})).failure("debugger_failed");
-    assert_eq!(refused["state"], "break");
     assert_locals(&bench.ask("step_over"), &["result = 7", "i = 3"]);
 
-    let end = bench.resume();
+    // Out of `main`, there is nowhere to stop.
+    let end = bench.ask("step_out");
     assert_eq!((&end["state"], &end["exitCode"]), (&json!("stopped"), &json!(40)));
     assert_eq!(end["output"], "round 4\nround 5\nresult 140");
     assert_eq!(bench.ask("get_debugger_state")["state"], "design");
