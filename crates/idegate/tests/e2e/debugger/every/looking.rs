@@ -36,6 +36,7 @@ pub fn scenario(mut case: Case) {
     let next = case.ask("step_over");
     case.assert_at(&next, "@give");
     assert_eq!(local(&next, "product"), 6);
+    assert_contains(&next["stop"]["changed"], "product");
     assert_contains(&case.ask("step_out")["stop"]["function"], "factorial");
 
     // Debuggers differ in how many steps the rest of the call and the loop's head take.
@@ -45,6 +46,7 @@ pub fn scenario(mut case: Case) {
     assert_eq!((local(&fourth, "i"), local(&fourth, "result")), (4, 6));
     case.evaluate("result = 7");
     assert_eq!(value_of(&case.evaluate("result"), "result"), "7");
+    assert_eq!(value_of(&case.call("list_local_variables", json!({})).text(), "result"), "7");
 
     let end = case.resume();
     assert_ended(&end, 40);
@@ -132,6 +134,8 @@ pub fn running(mut case: Case) {
     case.assert_at(&state, "@turn");
     assert_eq!(state["stop"]["reason"], "breakpoint");
     case.clear_breakpoints();
+    // The line calls only the standard library, which a step passes over.
+    assert_contains(&case.ask("step_into")["stop"]["function"], "spin");
     case.project.write("quit", "");
     assert_ended(&case.resume(), 0);
 }

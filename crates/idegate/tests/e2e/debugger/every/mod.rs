@@ -31,8 +31,10 @@ table! {
         many_starts;
     cpp_lldb = CPP_LLDB: scenario breakpoints mistakes crashes streams running deadlock killed
         data_breakpoint core_file attach container two_workspaces many_starts;
-    rust_gdb = RUST_GDB: scenario breakpoints mistakes crashes deadlock data_breakpoint core_file;
-    rust_lldb = RUST_LLDB: scenario breakpoints mistakes crashes deadlock data_breakpoint core_file;
+    rust_gdb = RUST_GDB: scenario breakpoints mistakes crashes streams running deadlock killed
+        data_breakpoint core_file attach container;
+    rust_lldb = RUST_LLDB: scenario breakpoints mistakes crashes streams running deadlock killed
+        data_breakpoint core_file attach container;
     python = PYTHON: scenario breakpoints mistakes crashes streams running deadlock killed
         no_data_breakpoint two_workspaces many_starts;
     java = JAVA: scenario breakpoints mistakes crashes streams running deadlock killed
