@@ -11,7 +11,7 @@ use super::{ADAPTERS, Adapter, Kind};
 pub struct Choice {
     pub adapter: &'static Adapter,
     pub program: Program,
-    /// Says so when the adapter knows less of the program than one that is not installed.
+    /// Says so when the adapter knows less of the program than another would.
     pub warning: Option<String>,
 }
 
@@ -37,6 +37,12 @@ impl Adapter {
                         let hint = error.details.hint.as_deref().unwrap_or_default();
                         let (noun, name, why) = (best.noun(), adapter.name, &error.message);
                         format!("This is {noun}, and {name} sees only native code. {why} {hint}")
+                    });
+                    let warning = warning.or_else(|| match Kind::of(target) {
+                        [Kind::Native, hidden] if engine.is_none() => {
+                            hidden.why_frames_are_native().map(str::to_owned)
+                        }
+                        _ => None,
                     });
                     return Ok(Choice { adapter, program, warning });
                 }

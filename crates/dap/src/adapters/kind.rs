@@ -22,7 +22,7 @@ const GO_SECTION: &[u8] = b".go.buildinfo";
 const MOST_BYTES: u64 = 64 << 10;
 
 impl Kind {
-    /// The most telling first: a Go executable or a running JVM is native code as well.
+    /// The best that can be had first: a Go executable or a running JVM is native code as well.
     pub fn of(target: &Target) -> &'static [Self] {
         match target {
             Target::Launch(launch) => match launch.runtime {
@@ -49,13 +49,30 @@ impl Kind {
         }
     }
 
+    /// For a process of this kind that only a native debugger can attach to.
+    pub fn why_frames_are_native(self) -> Option<&'static str> {
+        match self {
+            Self::Python => Some(
+                "The frames are the interpreter's native ones: debugpy doesn't attach to a running \
+                process. For Python's frames, start the script with startProgram.",
+            ),
+            Self::Java => Some(
+                "The frames are the JVM's native ones: it has no debug agent. For Java's frames, \
+                start it with \
+                -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0.",
+            ),
+            Self::Native | Self::Go | Self::Dotnet => None,
+        }
+    }
+
     fn of_process(pid: u32) -> &'static [Self] {
         // Where the process can't be read, the default debugger says why.
         let Some(executable) = executable(pid) else { return &[Self::Native] };
         let name = executable.file_name().unwrap_or_default().to_string_lossy();
         match name.split(|c: char| !c.is_alphabetic()).next() {
-            Some("python") => &[Self::Python, Self::Native],
-            _ if name == "java" => &[Self::Java, Self::Native],
+            Some("python") => &[Self::Native, Self::Python],
+            _ if name == "java" && has_jdwp_agent(pid) => &[Self::Java, Self::Native],
+            _ if name == "java" => &[Self::Native, Self::Java],
             _ if name == "dotnet" || is_dotnet_host(&executable) => &[Self::Dotnet, Self::Native],
             _ => Self::of_elf(&executable_link(pid)),
         }
@@ -86,6 +103,12 @@ impl Kind {
 
 pub fn executable(pid: u32) -> Option<PathBuf> {
     std::fs::read_link(executable_link(pid)).ok()
+}
+
+/// The command line would not tell: the option may come from a variable or an argument file.
+fn has_jdwp_agent(pid: u32) -> bool {
+    let mappings = std::fs::read(executable_link(pid).with_file_name("maps")).unwrap_or_default();
+    String::from_utf8_lossy(&mappings).contains("/libjdwp.so")
 }
 
 /// `dotnet build` puts a small native launcher beside the assembly.

@@ -212,9 +212,14 @@ fn an_attached_jvm_runs_on_even_when_the_adapter_is_killed() {
     let place = bench.at("@turn");
     let attach = |to: &Outsider| json!({"attachPid": to.0.id(), "breakpoints": [place], "timeoutSeconds": 200});
     let mut plain = Outsider::start(&bench, &[]);
-    let refusal = bench.call("start_debugging", attach(&plain)).failure("debugger_failed");
+    let by_name = json!({"attachPid": plain.0.id(), "debugEngine": "jdi", "timeoutSeconds": 200});
+    let refusal = bench.call("start_debugging", by_name).failure("debugger_failed");
     assert_contains(&refusal["message"], "-agentlib:jdwp=");
     assert!(!refusal.to_string().contains("ptrace"), "{refusal}");
+    let native = bench.call("start_debugging", json!({"attachPid": plain.0.id()})).json();
+    assert_contains(&native["debugEngine"], "gdb");
+    assert_contains(&native["warnings"].to_string().into(), "JVM's native ones");
+    bench.ask("stop_debugging");
     assert!(plain.0.try_wait().unwrap().is_none());
     drop(plain);
 

@@ -163,7 +163,7 @@ fn every_thread_that_comes_to_a_breakpoint_is_reported() {
 }
 
 #[test]
-fn a_syntax_error_is_printed_and_attaching_is_refused_with_the_reason() {
+fn a_syntax_error_is_printed_and_attaching_is_left_to_gdb() {
     let mut bench = bench("x = (\n");
     let end = start(&mut bench, &[]);
     assert_eq!(end["exitCode"], 1, "{end}");
@@ -171,7 +171,12 @@ fn a_syntax_error_is_printed_and_attaching_is_refused_with_the_reason() {
 
     let mut command = Command::new(installed_python());
     let mut outsider = command.args(["-c", "input()"]).stdin(Stdio::piped()).spawn().unwrap();
-    let refusal = bench.call("start_debugging", json!({"attachPid": outsider.id()}));
+    let attached = bench.call("start_debugging", json!({"attachPid": outsider.id()})).json();
+    assert_contains(&attached["debugEngine"], "gdb");
+    assert_contains(&attached["warnings"].to_string().into(), "interpreter's native ones");
+    bench.ask("stop_debugging");
+    let by_name = json!({"attachPid": outsider.id(), "debugEngine": "debugpy"});
+    let refusal = bench.call("start_debugging", by_name);
     assert_contains(&refusal.failure("unsupported")["hint"], "debugEngine=gdb");
     std::io::Write::write_all(outsider.stdin.as_mut().unwrap(), b"\n").unwrap();
     assert!(outsider.wait().unwrap().success());
