@@ -49,6 +49,8 @@ const JAVA_OPTIONS: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms16m \
     -XX:+DisplayVMOutputToStderr -Xlog:disable -cp";
 /// They are meant for the user's programs, and may even start a debug agent.
 const JVM_VARIABLES: &[&str] = &["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+/// Linux's limit for one argument or variable, with its closing NUL.
+const ARGUMENT_BYTES: usize = 128 << 10;
 
 fn provide<'a>(
     call: &'a Call,
@@ -121,7 +123,8 @@ fn launch_arguments(run: &Run, launch: &Launch) -> Result<serde_json::Value> {
                 Error::new(Code::Unsupported, "A path on the classpath has a `:` in it.")
                     .hint("Java can't load classes from there: rename that folder.")
             })?;
-            words.extend([json!("-cp"), json!(classpath.to_string_lossy()), json!(name)]);
+            let classpath = fit_argument(&classpath.to_string_lossy(), run.folder)?;
+            words.extend([json!("-cp"), json!(classpath), json!(name)]);
         }
         None => words.extend([json!("-jar"), json!(launch.program)]),
     }
@@ -134,4 +137,16 @@ fn launch_arguments(run: &Run, launch: &Launch) -> Result<serde_json::Value> {
         "command": words, "mainClass": main_class, "cwd": launch.directory, "env": environment,
         "input": input,
     }))
+}
+
+/// Java 8 reads no argument files, so only what can't be an argument goes into one.
+fn fit_argument(text: &str, folder: &Path) -> Result<String> {
+    if text.len() < ARGUMENT_BYTES {
+        return Ok(text.into());
+    }
+    let escaped =
+        text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r");
+    let file = folder.join("classpath");
+    fs::write(&file, format!("\"{escaped}\"\n"))?;
+    Ok(format!("@{}", file.display()))
 }

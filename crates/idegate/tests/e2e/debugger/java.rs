@@ -184,6 +184,24 @@ fn a_jar_without_local_variable_tables_says_so_and_a_damaged_adapter_is_made_aga
     bench.call("start_debugging", core).failure("unsupported");
 }
 
+#[test]
+fn a_classpath_may_be_longer_than_an_argument() {
+    let mut bench = bench("Spin.java", SPIN);
+    build(&mut bench);
+    let folder = |n| bench.project.path(&format!("库 #\"\\{n}{}", "x".repeat(200)));
+    let folders = Vec::from_iter((0..700).map(folder));
+    folders.iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+    let configuration = json!({"name": "long", "type": "java", "request": "launch",
+        "mainClass": "Spin", "classPaths": folders});
+    let configurations = json!({"configurations": [configuration]}).to_string();
+    bench.project.write(".vscode/launch.json", &configurations);
+    let started = bench.start(json!({"startProgram": "long", "breakpoints": [bench.at("@turn")]}));
+    assert_eq!(started["stop"]["line"], bench.line("@turn"), "{started}");
+    let classpath = r#"System.getProperty("java.class.path")"#;
+    let is_whole = bench.evaluate(&format!("{classpath}.contains({})", json!(folders[699])));
+    assert!(is_whole.ends_with("true"), "{is_whole}");
+}
+
 struct Outsider(Child);
 
 impl Outsider {
