@@ -16,7 +16,7 @@ from .supervisor import supervise
 from .wire import Wire
 
 
-def main(debugpy: str, input_file: str, terminal: str) -> None:
+def main(preloaded: set[str], debugpy: str, input_file: str, terminal: str) -> None:
     outer, inner = socket.socketpair()
     child = os.fork()
     if child:
@@ -43,7 +43,7 @@ def main(debugpy: str, input_file: str, terminal: str) -> None:
         wire.read()
         raise SystemExit(1) from None
     server = Server(wire)
-    run(server.engine, server.wait_for_launch())
+    run(server.engine, server.wait_for_launch(), preloaded)
 
 
 def _redirect(path: str, flags: int, *descriptors: int) -> None:

@@ -42,7 +42,8 @@ if sys.version_info < (3, 9):
     sys.stdout.write("Content-Length: %d\r\n\r\n%s" % (len(no), no))
     sys.exit()
 sys.path[:] = sys.argv[1:2] + list(filter(None, sys.path))
-__import__("idegate_debugpy").main(*sys.argv[2:])"#;
+preloaded = set(sys.modules)
+__import__("idegate_debugpy").main(preloaded, *sys.argv[2:])"#;
 
 fn prepare(run: &Run, command: &mut Command) -> Result<Opening> {
     let (launch, interpreter, module) = python_launch(run.target)?;

@@ -12,13 +12,14 @@ from .engine import Engine, is_ours
 from .wire import Message
 
 
-def run(engine: Engine, launch: Message) -> None:
+def run(engine: Engine, launch: Message, preloaded: set[str]) -> None:
     script, module = launch["program"], launch["module"]
     main = vars(sys.modules["__main__"])
     for name in [name for name in main if not name.startswith("__")]:
         del main[name]
     sys.argv = ["-m" if module else script, *launch["args"]]
     sys.path[0] = script if module else os.path.dirname(os.path.realpath(script))
+    _forget_shadowed(sys.path[0], preloaded)
     _stop_in_threads(engine)
     try:
         if module:
@@ -43,6 +44,17 @@ def run(engine: Engine, launch: Message) -> None:
         raise SystemExit(130 if isinstance(error, KeyboardInterrupt) else 1) from None
     finally:
         engine.end_step()
+
+
+def _forget_shadowed(folder: str, preloaded: set[str]) -> None:
+    """The program's own `queue.py` must win over the module that only the debugger has loaded."""
+    packages = {name.partition(".")[0] for name in sys.modules} - preloaded
+    specs = [importlib.machinery.PathFinder.find_spec(name, [folder]) for name in packages]
+    # A mere folder of that name has no origin, and shadows nothing.
+    shadowed = {spec.name for spec in specs if spec and spec.origin}
+    for name in list(sys.modules):
+        if name.partition(".")[0] in shadowed:
+            del sys.modules[name]
 
 
 def _stop_in_threads(engine: Engine) -> None:

@@ -181,3 +181,14 @@ fn a_syntax_error_is_printed_and_attaching_is_left_to_gdb() {
     std::io::Write::write_all(outsider.stdin.as_mut().unwrap(), b"\n").unwrap();
     assert!(outsider.wait().unwrap().success());
 }
+
+#[test]
+fn a_module_of_the_program_shadows_a_standard_one_as_it_does_without_a_debugger() {
+    let mut bench = bench("import json, os, queue\nprint(json.OWN, queue.OWN, os.sep)\n");
+    for file in ["json/__init__.py", "queue.py", "os.py"] {
+        bench.project.write(file, "OWN = 7\n");
+    }
+    let place = bench.at("print");
+    assert_eq!(start(&mut bench, &[place])["stop"]["reason"], "breakpoint");
+    assert_eq!(bench.resume()["output"], "7 7 /\n");
+}
