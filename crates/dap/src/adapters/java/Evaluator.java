@@ -56,11 +56,11 @@ final class Evaluator {
         if (node.text.equals("&&")) return primitive(test(parts.get(0)) && test(parts.get(1)));
         if (node.text.equals("||")) return primitive(test(parts.get(0)) || test(parts.get(1)));
         Slot left = evaluate(parts.get(0)), right = evaluate(parts.get(1));
-        return binary(
-            node.text,
-            left,
-            right,
-            parts.get(0).kind == Kind.LITERAL || parts.get(1).kind == Kind.LITERAL);
+        if (node.text.matches("[=!]=") && haveSameText(left, right)) {
+          left = internIfLiteral(parts.get(0), left);
+          right = internIfLiteral(parts.get(1), right);
+        }
+        return binary(node.text, left, right);
       default:
         Slot operand = evaluate(parts.get(0));
         if (node.text.length() == 1)
@@ -244,7 +244,7 @@ final class Evaluator {
 
   private Slot assign(Slot target, String operator, Slot source) throws Exception {
     if (!operator.isEmpty()) {
-      source = binary(operator, target, source, false);
+      source = binary(operator, target, source);
       Object before = Primitives.of(target.value);
       if (before != null) source = cast(source, Primitives.typeOf(before));
     }
@@ -255,25 +255,29 @@ final class Evaluator {
         invoker.assign(target, source.value));
   }
 
-  private Slot binary(String operator, Slot left, Slot right, boolean hasLiteral) throws Exception {
+  private Slot binary(String operator, Slot left, Slot right) throws Exception {
     if (operator.equals("+") && (isText(left) || isText(right)))
       return Slot.of(frame.string(frame.text(left.value) + frame.text(right.value)));
     if (operator.matches("[=!]=")
         && !(left.value instanceof PrimitiveValue)
         && !(right.value instanceof PrimitiveValue)) {
-      // Our literals are not interned, so one would never be the same object as the program's.
-      boolean byContent =
-          hasLiteral
-              && left.value instanceof StringReference
-              && right.value instanceof StringReference;
-      boolean isSame =
-          byContent
-              ? frame.text(left.value).equals(frame.text(right.value))
-              : Objects.equals(left.value, right.value);
+      boolean isSame = Objects.equals(left.value, right.value);
       return primitive(isSame == operator.equals("=="));
     }
     return primitive(
         Primitives.binary(operator, content(left, operator), content(right, operator)));
+  }
+
+  private boolean haveSameText(Slot left, Slot right) throws Exception {
+    return left.value instanceof StringReference
+        && right.value instanceof StringReference
+        && frame.text(left.value).equals(frame.text(right.value));
+  }
+
+  /** As the program's literals are. That takes a call, so it is done only where it can matter. */
+  private Slot internIfLiteral(Node node, Slot slot) throws Exception {
+    if (node.kind != Kind.LITERAL) return slot;
+    return Slot.of(frame.call((ObjectReference) slot.value, "intern", "()Ljava/lang/String;"));
   }
 
   private static boolean isText(Slot slot) {

@@ -26,6 +26,7 @@ const EXPRESSIONS: &[(&str, &str)] = &[
     (r#"new Item("pot", 9)"#, r#"Shop.Item {name = "pot", price = 9}"#),
     ("new int[2][1]", "size=2 {size=1 {0}, size=1 {0}}"),
     (r#"size == shop.Shop.Size.LARGE && owner == "ann""#, "true"),
+    (r#"new String("ann") == "ann""#, "false"),
     ("java.time.Duration.ofSeconds(90)", "PT1M30S"),
     ("small += 200", "(byte) = -55"),
     ("boxed++ + boxed", "2001"),
