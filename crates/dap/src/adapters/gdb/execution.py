@@ -238,9 +238,9 @@ def _unfinished_motion(details: Json) -> str | None:
     if _last_signal == start.signal == "SIGSEGV" and frame.pc() == start.pc:
         _departure = None
         return "continue"
-    # Each call into the library that was passed over ends the step anew, on the same line.
-    is_step = details.get("reason") == "end-stepping-range" and start.command == "step"
-    return "step" if is_step and frame.find_sal().line == start.line else None
+    # A call that was passed over, or an overflow check, ends the step anew on the same line.
+    is_step = details.get("reason") == "end-stepping-range" and start.command in ("step", "next")
+    return start.command if is_step and frame.find_sal().line == start.line else None
 
 
 def _explain_stop(details: Json) -> Json:

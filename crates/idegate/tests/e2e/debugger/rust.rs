@@ -11,7 +11,13 @@ impl std::ops::Neg for &Point {
         -self.x
     }
 }
+fn fib(n: u32) -> u32 {
+    if n < 2 { return n; }
+    let first = fib(n - 1);
+    first + fib(n - 2)
+}
 fn main() {
+    fib(2);
     let points = vec![Point { x: 1 }, Point { x: 2 }];
     let shapes = vec![Shape::Dot, Shape::Circle(1.5), Shape::Frame { wide: 2 }];
     let ages = HashMap::from([("ann".to_string(), 37u8)]);
@@ -34,9 +40,12 @@ fn debugs_rust(engine: &str) {
     Finished::of(rustc.current_dir(&project.root)).succeeded();
     let mut bench = Bench { client: sandbox.relay(&project), project, source: "main.rs", sandbox };
 
-    let stop =
-        bench.start(json!({"debugEngine": engine, "breakpoints": [bench.at("let negated")]}));
-    assert_eq!(stop["warnings"], json!([]));
+    let places = [bench.at("let first"), bench.at("let negated")];
+    let started = bench.start(json!({"debugEngine": engine, "breakpoints": places}));
+    assert_eq!(started["warnings"], json!([]));
+    assert_eq!(bench.ask("step_over")["stop"]["line"], bench.line("first +"));
+
+    let stop = bench.resume();
     assert_eq!(stop["stop"]["function"], "main::main");
     for (expression, value) in [
         ("shapes", "size=3 {Dot, Circle(1.5), Frame {wide = 2}}"),
