@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use idegate_model::call::UNBOUNDED;
+use idegate_model::language::LANGUAGES;
 use idegate_model::programs::{Program, Programs};
 use idegate_model::settings::{SettingsSource, WORKSPACE_SETTINGS_FILE};
 use idegate_model::{Call, Error, Language, Settings};
@@ -89,6 +90,9 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
     });
     let survey = Survey::of(folder, &usable);
     let found = Language::all().filter(|language| survey.languages.contains(language.id));
+    // A few scripts among a project's sources don't call for a debugger.
+    let is_read = |family: &str| LANGUAGES.iter().any(|language| language.family == family);
+    let has_asides = families.is_empty() && LANGUAGES.iter().any(|own| survey.languages.contains(own.id));
     let families: BTreeSet<&str> = match families {
         [] => found.map(|language| language.family).collect(),
         named => named.iter().copied().collect(),
@@ -97,7 +101,9 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
     let doctor = Doctor { home, finder, call, survey };
     let mut languages = Vec::new();
     for language in families {
-        languages.push(Family { language, checks: doctor.family(language).await });
+        let mut checks = doctor.family(language).await;
+        checks.iter_mut().for_each(|check| check.required &= !has_asides || is_read(language));
+        languages.push(Family { language, checks });
     }
     let mut checks = languages.iter().flat_map(|family| &family.checks);
     let ok = settings.ok && checks.all(|check| check.ok || !check.required);
