@@ -39,7 +39,7 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         builder: Arc::clone(&builder),
         programs: Arc::clone(&programs),
     });
-    let semantics = LanguageServers::new(Setup {
+    let servers = Arc::new(LanguageServers::new(Setup {
         roots: roots.clone(),
         cache: home.workspace_cache(&roots),
         shared_cache: home.cache.clone(),
@@ -47,14 +47,15 @@ pub fn assemble(roots: Vec<PathBuf>, home: &Home, background: Call) -> Workspace
         documents: Arc::clone(&documents),
         builder: Arc::clone(&builder),
         programs: Arc::clone(&programs),
-    });
+    }));
     let symbols = Arc::new(index.clone());
     tokio::spawn(async move { index.warm_up(&background).await });
     Workspace {
         roots,
         documents,
         symbols,
-        semantics: Arc::new(semantics),
+        semantics: Arc::clone(&servers) as _,
+        diagnostics: servers,
         libraries: Arc::new(libraries),
         builder,
         debugger: Arc::new(debugger),

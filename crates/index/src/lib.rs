@@ -237,6 +237,14 @@ impl Symbols for Index {
         languages::java::members(text)
     }
 
+    async fn syntax_errors(
+        &self,
+        _: &Call,
+        _: &Path,
+    ) -> Result<Vec<idegate_model::diagnostics::Diagnostic>> {
+        Ok(Vec::new())
+    }
+
     fn progress(&self) -> IndexProgress {
         let files = Arc::clone(&self.files.lock());
         let indexed_files = files.list.iter().filter(|file| file.is_settled()).count();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use idegate_model::diagnostics::{Diagnostic, Overlay};
 use idegate_model::programs::Program;
 use idegate_model::semantics::{ServerStatus, Unit};
 use idegate_model::{Answer, Call, Result};
@@ -23,6 +24,25 @@ pub trait Provider: Send + Sync {
     fn status(&self) -> Option<ServerStatus>;
 
     async fn unit(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<Arc<dyn Unit>>>;
+
+    /// As in `Diagnostics`.
+    async fn check(
+        self: Arc<Self>,
+        _: &Call,
+        file: &Path,
+        _: &Overlay,
+    ) -> Result<Answer<Vec<Diagnostic>>> {
+        Err(crate::unserved(file))
+    }
+
+    /// As in `Diagnostics`, for files that it serves.
+    async fn dependants(
+        self: Arc<Self>,
+        _: &Call,
+        files: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        Err(crate::unserved(&files[0]))
+    }
 }
 
 /// How a server is run and kept up to date.

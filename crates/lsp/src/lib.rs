@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use idegate_model::builder::Builder;
+use idegate_model::diagnostics::{Diagnostic, Diagnostics, Overlay};
 use idegate_model::documents::Documents;
 use idegate_model::programs::Programs;
 use idegate_model::semantics::{Semantics, ServerStatus, Unit};
@@ -53,6 +54,10 @@ impl LanguageServers {
         let setup = Arc::new(setup);
         Self(vec![Arc::new(clangd::Clangd::new(Arc::clone(&setup))), jdtls::Jdtls::new(setup)])
     }
+
+    fn provider(&self, file: &Path) -> Result<&Arc<dyn Provider>> {
+        self.0.iter().find(|provider| provider.serves(file)).ok_or_else(|| unserved(file))
+    }
 }
 
 #[async_trait]
@@ -62,10 +67,40 @@ impl Semantics for LanguageServers {
     }
 
     async fn unit(&self, call: &Call, file: &Path) -> Result<Answer<Arc<dyn Unit>>> {
-        let provider = self.0.iter().find(|provider| provider.serves(file)).ok_or_else(|| {
-            let message = format!("No language server reads {}.", file.display());
-            Error::new(Code::Unsupported, message).hint("Search its text instead.").file(file)
-        })?;
-        Arc::clone(provider).unit(call, file).await
+        Arc::clone(self.provider(file)?).unit(call, file).await
     }
+}
+
+#[async_trait]
+impl Diagnostics for LanguageServers {
+    fn covers(&self, file: &Path) -> bool {
+        self.provider(file).is_ok()
+    }
+
+    async fn check(
+        &self,
+        call: &Call,
+        file: &Path,
+        overlay: &Overlay,
+    ) -> Result<Answer<Vec<Diagnostic>>> {
+        Arc::clone(self.provider(file)?).check(call, file, overlay).await
+    }
+
+    async fn dependants(&self, call: &Call, files: &[PathBuf]) -> Result<Answer<Vec<PathBuf>>> {
+        let mut all = Answer::<Vec<PathBuf>>::default();
+        for provider in &self.0 {
+            let own: Vec<PathBuf> =
+                files.iter().filter(|file| provider.serves(file)).cloned().collect();
+            if !own.is_empty() {
+                let found = Arc::clone(provider).dependants(call, &own).await?;
+                all.value.extend(found.into_value(&mut all.gaps));
+            }
+        }
+        Ok(all)
+    }
+}
+
+fn unserved(file: &Path) -> Error {
+    let message = format!("No language server reads {}.", file.display());
+    Error::new(Code::Unsupported, message).hint("Search its text instead.").file(file)
 }

@@ -43,6 +43,32 @@ pub struct BuildRequest {
     pub target: Option<String>,
     /// `None` is the active one.
     pub configuration: Option<String>,
+    /// Runs these tests once the build has succeeded.
+    pub tests: Option<TestRequest>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TestRequest {
+    /// `None` runs them all.
+    pub filter: Option<String>,
+}
+
+/// Of the tests that have ended so far.
+#[derive(Clone, Debug, Default)]
+pub struct TestReport {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    /// The first of them.
+    pub failures: Vec<TestFailure>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct TestFailure {
+    pub name: String,
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
+    pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -78,6 +104,8 @@ pub struct BuildReport {
     pub errors: Vec<BuildError>,
     pub error_count: usize,
     pub warning_count: usize,
+    /// `None` unless tests were asked for and the build got as far as running them.
+    pub tests: Option<TestReport>,
     /// For a failure that `errors` doesn't place.
     pub log_tail: Option<String>,
     /// Whole sentences that the reader needs to judge the result.

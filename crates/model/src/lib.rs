@@ -6,6 +6,7 @@ pub mod builder;
 pub mod call;
 pub mod catalogue;
 pub mod debugger;
+pub mod diagnostics;
 pub mod documents;
 pub mod error;
 pub mod java;

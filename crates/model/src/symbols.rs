@@ -7,6 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostics::Diagnostic;
 use crate::mentions::FileMentions;
 use crate::names::QualifiedName;
 use crate::{Answer, Call, Language, Location, Result};
@@ -204,6 +205,9 @@ pub trait Symbols: Send + Sync {
 
     /// Parses any Java text, on the caller's thread.
     fn members(&self, text: &str) -> Members;
+
+    /// The faults of syntax in a file of which the parser is sure. With none, it may still have some.
+    async fn syntax_errors(&self, call: &Call, file: &Path) -> Result<Vec<Diagnostic>>;
 
     fn progress(&self) -> IndexProgress;
 }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use crate::builder::Builder;
 use crate::debugger::Debugger;
+use crate::diagnostics::Diagnostics;
 use crate::documents::Documents;
 use crate::libraries::Libraries;
 use crate::programs::Programs;
@@ -24,6 +25,7 @@ pub struct Workspace {
     pub documents: Arc<dyn Documents>,
     pub symbols: Arc<dyn Symbols>,
     pub semantics: Arc<dyn Semantics>,
+    pub diagnostics: Arc<dyn Diagnostics>,
     pub libraries: Arc<dyn Libraries>,
     pub builder: Arc<dyn Builder>,
     pub debugger: Arc<dyn Debugger>,

@@ -146,6 +146,7 @@ impl Transcript {
         let is_placed = errors.iter().any(|error| error.file.is_some());
         let first = self.imports.first();
         BuildReport {
+            tests: None,
             state,
             configuration: first.and_then(|import| import.configuration.clone()),
             directory: first.filter(|_| self.imports.len() == 1).map(|own| own.folder.clone()),

@@ -92,7 +92,8 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
     let found = Language::all().filter(|language| survey.languages.contains(language.id));
     // A few scripts among a project's sources don't call for a debugger.
     let is_read = |family: &str| LANGUAGES.iter().any(|language| language.family == family);
-    let has_asides = families.is_empty() && LANGUAGES.iter().any(|own| survey.languages.contains(own.id));
+    let has_asides =
+        families.is_empty() && LANGUAGES.iter().any(|own| survey.languages.contains(own.id));
     let families: BTreeSet<&str> = match families {
         [] => found.map(|language| language.family).collect(),
         named => named.iter().copied().collect(),

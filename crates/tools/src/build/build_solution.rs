@@ -31,7 +31,8 @@ impl Tool for BuildSolution {
     };
 
     async fn run(self, workspace: &Workspace, call: &Call) -> Result<Reply> {
-        let request = BuildRequest { target: self.target, configuration: self.configuration };
+        let request =
+            BuildRequest { target: self.target, configuration: self.configuration, tests: None };
         let mut report = workspace.builder.build(call, request).await?;
         let is_running = report.state == BuildState::Running;
         if is_running {

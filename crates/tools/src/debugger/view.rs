@@ -50,7 +50,7 @@ pub async fn after_evaluating(workspace: &Workspace, call: &Call, expression: &s
     }
     workspace.memory.with(Trail::forget);
     let status = workspace.debugger.status();
-    if let Ok(stop) = status.stop().map(Stop::clone)
+    if let Ok(stop) = status.stop().cloned()
         && !call.is_over()
     {
         View::of(workspace, call, status.mark(), &stop).await;

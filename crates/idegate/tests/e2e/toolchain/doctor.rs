@@ -20,7 +20,8 @@ fn says(check: &Value, field: &str, text: &str) -> bool {
 #[test]
 fn the_installed_tools_pass_their_handshakes() {
     let sandbox = Sandbox::new();
-    let project = sandbox.project("p", &[("src/a.cpp", ""), ("CMakeLists.txt", ""), ("aside.cs", "")]);
+    let project =
+        sandbox.project("p", &[("src/a.cpp", ""), ("CMakeLists.txt", ""), ("aside.cs", "")]);
     let (code, report) = doctor(&sandbox, &project);
     assert_eq!((code, &report["ok"]), (0, &true.into()), "{report}");
     assert_eq!(check(&report, "clangd")["detail"], "answers LSP");
