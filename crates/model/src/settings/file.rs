@@ -16,6 +16,7 @@ use crate::{Code, Error, Result};
 #[serde(deny_unknown_fields)]
 pub(super) struct SettingsFile {
     pub default_timeout: Option<NonZeroU64>,
+    pub hook_timeout: Option<NonZeroU64>,
     pub max_output_length: Option<NonZeroUsize>,
     pub encoding: Option<EncodingName>,
     pub excludes: Option<Vec<Exclude>>,

@@ -20,10 +20,13 @@ pub const WORKSPACE_SETTINGS_FILE: &str = "idegate.toml";
 
 /// Many clients give up on a call after 60 s.
 const DEFAULT_TIMEOUT_SECONDS: u64 = 45;
+const HOOK_TIMEOUT_SECONDS: u64 = 10;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub default_timeout: Duration,
+    /// How long an agent is held up after an edit.
+    pub hook_timeout: Duration,
     pub max_output_length: Option<usize>,
     /// The user's changes to rows of the program table, by row name.
     pub programs: BTreeMap<String, ProgramSettings>,
@@ -95,9 +98,11 @@ impl Settings {
         let files = || roots.iter().map(|(_, file)| file).chain([&user]);
         let seconds = |given: Option<u64>, default| Duration::from_secs(given.unwrap_or(default));
         let timeout = files().find_map(|file| file.default_timeout).map(u64::from);
+        let hook_timeout = files().find_map(|file| file.hook_timeout).map(u64::from);
         let idle = user.idle.clone().map(toml::Spanned::into_inner).unwrap_or_default();
         Ok(Self {
             default_timeout: seconds(timeout, DEFAULT_TIMEOUT_SECONDS),
+            hook_timeout: seconds(hook_timeout, HOOK_TIMEOUT_SECONDS),
             max_output_length: files().find_map(|file| file.max_output_length).map(usize::from),
             programs: user.programs.clone().map(toml::Spanned::into_inner).unwrap_or_default(),
             idle: IdleSettings {
