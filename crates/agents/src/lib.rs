@@ -1,0 +1,1 @@
+//! What is particular to each coding agent: its configuration files and its hooks.
