@@ -50,10 +50,16 @@ impl Install {
                 never = show_progress(&call) => match never {},
                 installed = install(&home, &call, bundle, self.force) => installed,
             };
-            let (outcome, programs) = installed.map_err(|error| match error.code {
-                Code::Cancelled => Error::new(error.code, "Interrupted; nothing was changed."),
-                _ => error,
-            })?;
+            let (outcome, programs) = match installed {
+                Err(error) if error.code == Code::Cancelled => {
+                    return Err(Error::new(error.code, "Interrupted; nothing was changed."));
+                }
+                Err(error) if bundle.is_spare() => {
+                    complain(&format!("{} is optional, and was not installed: {error}", bundle.name));
+                    continue;
+                }
+                installed => installed?,
+            };
             let state = match outcome {
                 Outcome::Installed => "is installed",
                 Outcome::AlreadyInstalled => "is already installed",

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
@@ -22,6 +23,9 @@ from . import breakpoints, execution, rust, values
 from .hooks import Json, around, frames, request, scopes
 
 _EVALUATED_STRING_CHARS = 65536
+_UNQUALIFIED_NAME = re.compile(
+    rf"{native.STRING}|'[^']*'|(?<![\w.$])(?<!->)(?<!::)(?P<name>[A-Za-z_]\w*)\b(?!\s*(?:\(|::))"
+)
 
 
 class _Unset:
@@ -160,11 +164,31 @@ def _typed_stack(original: Callable[..., Json], *arguments: object) -> Json:
     return stack
 
 
+def _refuse_foreign_names(expression: str) -> None:
+    """For a name out of scope, gdb takes any that is private to a file of some library."""
+    place = gdb.selected_frame().find_sal().symtab
+    program = gdb.selected_inferior().progspace.filename
+    for match in _UNQUALIFIED_NAME.finditer(expression):
+        if not (name := match["name"]) or place is None:
+            continue
+        try:
+            symbol, is_member = gdb.lookup_symbol(name)
+        except gdb.error:
+            continue
+        if is_member or symbol is None or not (symbol.is_variable or symbol.is_constant):
+            continue
+        holder = symbol.symtab.objfile
+        is_in_program = (holder.owner or holder).filename == program
+        if holder != place.objfile and not is_in_program and not gdb.lookup_global_symbol(name):
+            raise gdb.error(f'No symbol "{name}" in current context.')
+
+
 @request("evaluate")
 def _evaluate(*, expression: str, frameId: int, **_: object) -> Json:
     select_frame(frameId)
     # gdb keeps each scope's values until the program moves, and an assignment outdates them.
     scopes.frame_to_scope.clear()
+    _refuse_foreign_names(expression)
     with execution.quiet(), breakpoints.disabled():
         value = rust.evaluate(expression)
     # So that a bad address is this expression's failure.

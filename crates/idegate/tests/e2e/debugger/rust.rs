@@ -47,6 +47,9 @@ fn debugs_rust(engine: &str) {
 
     let stop = bench.resume();
     assert_eq!(stop["stop"]["function"], "main::main");
+    // An enumerator inside glibc has this name.
+    let foreign = bench.call("evaluate_expression", json!({"expression": "word"}));
+    assert!(foreign.is_error, "{foreign:?}");
     for (expression, value) in [
         ("shapes", "size=3 {Dot, Circle(1.5), Frame {wide = 2}}"),
         ("ages", r#"size=1 {["ann"] = 37}"#),

@@ -26,9 +26,10 @@ fn with_scripted_client() -> Sandbox {
     sandbox
 }
 
+/// Those for the bundle `cpp`.
 fn runs(sandbox: &Sandbox) -> Vec<String> {
     let text = fs::read_to_string(sandbox.folder.join("runs")).unwrap_or_default();
-    text.lines().map(String::from).collect()
+    text.lines().filter(|line| line.contains("gdb=")).map(String::from).collect()
 }
 
 fn stored(sandbox: &Sandbox) -> usize {
@@ -73,6 +74,9 @@ fn an_install_survives_being_killed_run_twice_at_once_and_failing() {
     assert!(
         words.contains("--override-channels --channel conda-forge") && words.contains("gdb=18.1")
     );
+
+    let again = sandbox.run(&["install", "cpp"]);
+    assert!(again.code == 0 && again.stderr.contains("lldb is optional"), "{again:?}");
 
     fs::write(sandbox.folder.join("fail"), "").unwrap();
     let failed = sandbox.run(&["install", "cpp", "--force"]);
