@@ -446,7 +446,8 @@ impl Row {
 impl Bundle {
     /// Whether it holds only debuggers that no language takes by default.
     pub fn is_spare(&self) -> bool {
-        let is_default = |row: &Row| Language::all().any(|own| own.adapters.first() == Some(&row.name));
+        let is_default =
+            |row: &Row| Language::all().any(|own| own.adapters.first() == Some(&row.name));
         self.programs().all(|row| row.role == Role::DebugAdapter && !is_default(row))
     }
 

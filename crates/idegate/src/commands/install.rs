@@ -55,7 +55,10 @@ impl Install {
                     return Err(Error::new(error.code, "Interrupted; nothing was changed."));
                 }
                 Err(error) if bundle.is_spare() => {
-                    complain(&format!("{} is optional, and was not installed: {error}", bundle.name));
+                    complain(&format!(
+                        "{} is optional, and was not installed: {error}",
+                        bundle.name
+                    ));
                     continue;
                 }
                 installed => installed?,
