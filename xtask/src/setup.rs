@@ -31,7 +31,8 @@ pub fn for_tests(binary: &Path) -> Result<()> {
     java(binary)?;
     run(&mut sandbox(binary).command(&["install", "python"]))?;
     go(binary)?;
-    mcp_clients()
+    mcp_clients()?;
+    run(sandbox(binary).command(&["install", "typescript"]).env("PATH", path_with_node()?))
 }
 
 pub fn languages(binary: &Path) -> Result<()> {
@@ -48,7 +49,7 @@ pub fn java(binary: &Path) -> Result<()> {
     Ok(())
 }
 
-/// delve, and a Go that it takes unless the machine has one. Sandboxes put that on their `PATH`.
+/// delve and gopls, and a Go that they take unless the machine has one. Sandboxes put that on their `PATH`.
 fn go(binary: &Path) -> Result<()> {
     run(&mut sandbox(binary).command(&["install", "go"]))?;
     let own = Command::new("go").args(["env", "GOVERSION"]).output();

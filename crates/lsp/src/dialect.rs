@@ -1,6 +1,7 @@
 //! Where one server may differ from the others.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -61,6 +62,8 @@ pub struct Dialect {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Launch {
     pub program: Program,
+    /// Added to the environment.
+    pub variables: Vec<(&'static str, OsString)>,
     /// Parameters of `initialize`, besides or instead of the usual ones.
     pub parameters: Map<String, Value>,
     /// Stands for whatever else the server reads only once.
@@ -69,7 +72,7 @@ pub struct Launch {
 
 impl From<Program> for Launch {
     fn from(program: Program) -> Self {
-        Self { program, parameters: Map::new(), fingerprint: 0 }
+        Self { program, variables: Vec::new(), parameters: Map::new(), fingerprint: 0 }
     }
 }
 

@@ -8,6 +8,7 @@ mod connection;
 mod dialect;
 mod jdtls;
 mod open_files;
+mod plain;
 mod protocol;
 mod server;
 mod source;
@@ -52,7 +53,9 @@ impl LanguageServers {
     /// Starts nothing.
     pub fn new(setup: Setup) -> Self {
         let setup = Arc::new(setup);
-        Self(vec![Arc::new(clangd::Clangd::new(Arc::clone(&setup))), jdtls::Jdtls::new(setup)])
+        let own: [Arc<dyn Provider>; 2] =
+            [Arc::new(clangd::Clangd::new(Arc::clone(&setup))), jdtls::Jdtls::new(Arc::clone(&setup))];
+        Self(own.into_iter().chain(plain::providers(&setup)).collect())
     }
 
     fn provider(&self, file: &Path) -> Result<&Arc<dyn Provider>> {

@@ -5,7 +5,6 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use idegate_model::programs::Program;
 use idegate_system::process::{self, OwnedChild};
 use idegate_system::{files, paths};
 use serde_json::{Value, json};
@@ -35,13 +34,14 @@ pub struct Server {
 }
 
 /// Blocks on the disk.
-pub fn spawn(setup: &Setup, dialect: &Dialect, program: &Program) -> std::io::Result<OwnedChild> {
+pub fn spawn(setup: &Setup, dialect: &Dialect, launch: &Launch) -> std::io::Result<OwnedChild> {
+    let Launch { program, variables, .. } = launch;
     let scratch = scratch(setup, dialect);
     // What an earlier run left, if it was killed.
     let _ = std::fs::remove_dir_all(&scratch);
     files::create_private_folder(&scratch)?;
     let mut command = process::command(&program.path, &setup.background.environment);
-    command.args(&program.arguments).current_dir(&scratch);
+    command.args(&program.arguments).envs(variables.iter().cloned()).current_dir(&scratch);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     (dialect.prepare)(&mut command, &scratch);
     let mut child = OwnedChild::spawn(command)?;

@@ -20,7 +20,7 @@ use crate::supervisor::Supervisor;
 
 const MAX_REMEMBERED_FILES: usize = 512;
 /// The server's codes for a request that it dropped, and that may be sent again.
-const DROPPED: std::ops::RangeInclusive<i64> = -32802..=-32800;
+pub const DROPPED: std::ops::RangeInclusive<i64> = -32802..=-32800;
 
 type Answers = Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>;
 

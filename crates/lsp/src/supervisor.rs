@@ -160,8 +160,8 @@ impl Supervisor {
     /// One run, until the server is idle or has failed. Nothing of it is left afterwards.
     async fn run(&self, launch: Launch) -> Result<(), String> {
         let (setup, dialect) = (Arc::clone(&self.setup), self.dialect);
-        let program = launch.program.clone();
-        let spawned = tokio::task::spawn_blocking(move || server::spawn(&setup, dialect, &program));
+        let own = launch.clone();
+        let spawned = tokio::task::spawn_blocking(move || server::spawn(&setup, dialect, &own));
         let spawned = spawned.await.unwrap_or_else(|panic| Err(panic.into()));
         let mut child = spawned.map_err(|error| format!("could not be started ({error})"))?;
         let pid = child.id();

@@ -74,10 +74,10 @@ pub static PYTHON: Language = Language {
     name: "Python",
     aliases: &["py"],
     extensions: &["py"],
-    header_extensions: &[],
+    header_extensions: &["pyi"],
     family: "python",
     scope_separator: ".",
-    servers: &[],
+    servers: &["ty"],
     adapters: &["debugpy"],
 };
 
@@ -89,8 +89,28 @@ pub static GO: Language = Language {
     header_extensions: &[],
     family: "go",
     scope_separator: ".",
-    servers: &[],
+    servers: &["gopls"],
     adapters: &["dlv"],
+};
+
+pub static TYPESCRIPT: Language = Language {
+    id: "typescript",
+    name: "TypeScript",
+    aliases: &["ts"],
+    extensions: &["ts", "tsx", "mts", "cts"],
+    header_extensions: &[],
+    family: "typescript",
+    scope_separator: ".",
+    servers: &["tsc"],
+    adapters: &[],
+};
+
+pub static JAVASCRIPT: Language = Language {
+    id: "javascript",
+    name: "JavaScript",
+    aliases: &["js"],
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    ..TYPESCRIPT
 };
 
 pub static CSHARP: Language = Language {
@@ -108,8 +128,8 @@ pub static CSHARP: Language = Language {
 /// Those that are indexed and navigated.
 pub static LANGUAGES: &[&Language] = &[&C, &CPP, &JAVA];
 
-/// Those that are built and debugged, and not read.
-pub static UNREAD_LANGUAGES: &[&Language] = &[&RUST, &PYTHON, &GO, &CSHARP];
+/// Those that are built, checked or debugged, and not indexed.
+pub static UNREAD_LANGUAGES: &[&Language] = &[&RUST, &PYTHON, &GO, &TYPESCRIPT, &JAVASCRIPT, &CSHARP];
 
 impl Language {
     /// Read or not.
@@ -167,9 +187,9 @@ pub fn is_project_file(file: &Path) -> bool {
         "pyproject.toml",
         "tsconfig.json",
     ];
-    // Not `js`: an Electron application's own folder is full of those.
-    const EXTENSIONS: &[&str] = &["csproj", "gradle", "kts", "sln", "slnx", "ts", "vcxproj"];
-    Language::all().any(|language| language.has(file))
+    const EXTENSIONS: &[&str] = &["csproj", "gradle", "kts", "sln", "slnx", "vcxproj"];
+    // Not JavaScript: an Electron application's own folder is full of it.
+    Language::all().any(|language| *language != JAVASCRIPT && language.has(file))
         || has_extension(file, EXTENSIONS)
         || file.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))
 }

@@ -68,6 +68,7 @@ pub struct Bundle {
 pub enum Registry {
     CondaForge,
     MavenCentral,
+    Npm,
 }
 
 const HOMEBREW: &[&str] = &["/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin"];
@@ -160,6 +161,45 @@ pub static PROGRAMS: &[Row] = &[
         oldest_version: &[1, 8, 22],
         usual_places: &[],
         bundle: "python",
+        system_packages: &[],
+    },
+    Row {
+        name: "ty",
+        role: Role::LanguageServer,
+        form: Form::Executable,
+        arguments: &["server"],
+        version_arguments: &["--version"],
+        version_label: "ty",
+        // The oldest that we have tried.
+        oldest_version: &[0, 0, 28],
+        usual_places: &["~/.local/bin", HOMEBREW[0], HOMEBREW[1]],
+        bundle: "ty",
+        system_packages: &[],
+    },
+    Row {
+        name: "gopls",
+        role: Role::LanguageServer,
+        form: Form::Executable,
+        arguments: &[],
+        version_arguments: &["version"],
+        version_label: "gopls",
+        // conda-forge's build doesn't know its version. One that is too old refuses the check.
+        oldest_version: &[],
+        usual_places: &["~/go/bin", HOMEBREW[0], HOMEBREW[1]],
+        bundle: "gopls",
+        system_packages: &[],
+    },
+    Row {
+        name: "tsc",
+        role: Role::LanguageServer,
+        form: Form::Executable,
+        arguments: &["--lsp", "--stdio"],
+        version_arguments: &["--version"],
+        version_label: "Version",
+        // The first with a language server.
+        oldest_version: &[7],
+        usual_places: HOMEBREW,
+        bundle: "typescript",
         system_packages: &[],
     },
     Row {
@@ -396,6 +436,9 @@ pub static BUNDLES: &[Bundle] = &[
         registry: Registry::CondaForge,
         packages: &["delve=1.26.*"],
     },
+    Bundle { name: "gopls", families: &["go"], registry: Registry::CondaForge, packages: &["gopls=0.20.*"] },
+    Bundle { name: "ty", families: &["python"], registry: Registry::CondaForge, packages: &["ty=0.0.28"] },
+    Bundle { name: "typescript", families: &["typescript"], registry: Registry::Npm, packages: &["typescript@7.1.2"] },
 ];
 
 impl Row {
@@ -413,7 +456,11 @@ impl Row {
 
     /// Where it lies in the folder of its bundle.
     pub(crate) fn folder_in(&self, bundle: &Path) -> PathBuf {
-        if self.form == Form::Jar { bundle.to_owned() } else { bundle.join("bin") }
+        match self.bundle().map(|own| own.registry) {
+            Some(Registry::MavenCentral) => bundle.to_owned(),
+            Some(Registry::Npm) => bundle.join("node_modules/.bin"),
+            Some(Registry::CondaForge) | None => bundle.join("bin"),
+        }
     }
 
     pub fn bundle(&self) -> Option<&'static Bundle> {

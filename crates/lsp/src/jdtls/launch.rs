@@ -97,6 +97,7 @@ pub fn launch(
     ];
     Launch {
         program: Program { arguments, ..program.clone() },
+        variables: Vec::new(),
         parameters: parameters.into_iter().map(|(name, value)| (name.into(), value)).collect(),
         fingerprint,
     }

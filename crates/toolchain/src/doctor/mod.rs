@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use idegate_model::call::UNBOUNDED;
-use idegate_model::language::LANGUAGES;
+use idegate_model::language::{LANGUAGES, UNREAD_LANGUAGES};
 use idegate_model::programs::{Program, Programs};
 use idegate_model::settings::{SettingsSource, WORKSPACE_SETTINGS_FILE};
 use idegate_model::{Call, Error, Language, Settings};
@@ -94,6 +94,11 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
     let is_read = |family: &str| LANGUAGES.iter().any(|language| language.family == family);
     let has_asides =
         families.is_empty() && LANGUAGES.iter().any(|own| survey.languages.contains(own.id));
+    // Unless it is asked for, a language that is only checked can do without its server.
+    let is_guess = families.is_empty();
+    let is_spare = |check: &Check| {
+        is_guess && UNREAD_LANGUAGES.iter().any(|own| own.servers.contains(&check.name.as_str()))
+    };
     let families: BTreeSet<&str> = match families {
         [] => found.map(|language| language.family).collect(),
         named => named.iter().copied().collect(),
@@ -103,7 +108,9 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
     let mut languages = Vec::new();
     for language in families {
         let mut checks = doctor.family(language).await;
-        checks.iter_mut().for_each(|check| check.required &= !has_asides || is_read(language));
+        for check in &mut checks {
+check.required &= (!has_asides || is_read(language)) && !is_spare(check);
+}
         languages.push(Family { language, checks });
     }
     let mut checks = languages.iter().flat_map(|family| &family.checks);

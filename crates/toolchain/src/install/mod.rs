@@ -2,6 +2,7 @@
 
 mod conda;
 mod maven;
+mod npm;
 mod store;
 
 use std::collections::VecDeque;
@@ -37,6 +38,7 @@ pub enum Outcome {
 enum Client {
     Conda(conda::Client),
     Maven(maven::Client),
+    Npm(npm::Client),
 }
 
 impl Client {
@@ -44,6 +46,7 @@ impl Client {
         match registry {
             Registry::CondaForge => conda::Client::find(&call.environment).map(Self::Conda),
             Registry::MavenCentral => maven::Client::find(finder, call).await.map(Self::Maven),
+Registry::Npm => npm::Client::find(&call.environment).map(Self::Npm),
         }
     }
 
@@ -51,6 +54,7 @@ impl Client {
         match registry {
             Registry::CondaForge => conda::NO_CLIENT,
             Registry::MavenCentral => maven::NO_CLIENT,
+Registry::Npm => npm::NO_CLIENT,
         }
     }
 
@@ -58,6 +62,7 @@ impl Client {
         match self {
             Self::Conda(client) => client.name(),
             Self::Maven(_) => "Maven",
+Self::Npm(_) => "npm",
         }
     }
 
@@ -66,6 +71,7 @@ impl Client {
         match self {
             Self::Conda(client) => vec![client.command(folder, bundle, environment)],
             Self::Maven(client) => client.commands(folder, bundle),
+Self::Npm(client) => vec![client.command(folder, bundle, environment)],
         }
     }
 }
@@ -176,7 +182,7 @@ async fn without_client(
 fn by_other_means(call: &Call, rows: &[&Row]) -> String {
     let needs =
         rows.iter().map(|row| format!("{} {}", row.name, version::spell(row.oldest_version)));
-    let needs = needs.collect::<Vec<_>>().join(", ");
+    let needs = needs.map(|need| need.trim_end().to_owned()).collect::<Vec<_>>().join(", ");
     let packages = rows.iter().map(|row| (row.name, row.system_packages));
     match system_packages::command(packages, &call.environment) {
         Some(command) => format!("run `{command}` if your system has at least {needs}"),

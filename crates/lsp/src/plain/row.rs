@@ -1,0 +1,129 @@
+//! What tells one plain server from another.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::time::Duration;
+
+use idegate_model::diagnostics::Diagnostic;
+use idegate_model::programs::Program;
+use idegate_model::{Cause, Gaps, Language, Result};
+use idegate_system::environment::Environment;
+use serde_json::{Value, json};
+
+use crate::dialect::{Dialect, Launch};
+
+pub struct Row {
+    pub dialect: Dialect,
+    /// A program that the server runs, and can't do without.
+    pub toolchain: Option<&'static str>,
+    /// Whether a file of this name configures the server, which is then started anew.
+    pub is_configuration: fn(&str) -> bool,
+    /// Blocks on the disk.
+    pub describe: fn(&Site, &mut Project) -> Result<()>,
+    /// Stands in for a file that an overlay takes as absent, which LSP has no word for.
+    pub blank: &'static str,
+    /// For a server that finds nothing in a file that it is set to skip: an error to append, which
+    /// shows whether it looked.
+    pub sure_error: Option<&'static str>,
+    /// The names that a file with this text imports.
+    pub imports: fn(&Path, &str) -> Vec<String>,
+    /// The names by which others may import a file, which has no text if it is gone.
+    pub names: fn(&Path, Option<&str>) -> Vec<String>,
+}
+
+impl Row {
+    pub const fn dialect(name: &'static str) -> Dialect {
+        Dialect {
+            name,
+            initialize_timeout: Duration::from_secs(60),
+            prepare: |_, _| (),
+            follows_change: |_, _| true,
+        }
+    }
+
+    pub fn serves(&self, file: &Path) -> bool {
+        self.language_id(file).is_some()
+    }
+
+    pub fn language_id(&self, file: &Path) -> Option<&'static str> {
+        let is_own = |own: &&Language| own.servers.contains(&self.dialect.name) && own.has(file);
+        let language = Language::all().find(is_own)?;
+        Some(match file.extension()?.to_str()? {
+            "tsx" => "typescriptreact",
+            "jsx" => "javascriptreact",
+            _ => language.id,
+        })
+    }
+}
+
+/// Where a file is to be checked.
+pub struct Site<'a> {
+    pub root: &'a Path,
+    pub file: &'a Path,
+    pub environment: &'a Environment,
+    pub toolchain: Option<&'a Program>,
+}
+
+impl Site<'_> {
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.file.ancestors().skip(1)
+    }
+}
+
+/// How a file is to be checked.
+pub struct Project {
+    pub launch: Launch,
+    pub gaps: Gaps,
+    /// Codes of diagnostics that may be false here, and why.
+    pub doubted: Option<(&'static [&'static str], String)>,
+    /// Whether the server imports an open file that isn't on the disk.
+    pub imports_unsaved_files: bool,
+}
+
+impl Project {
+    pub fn new(program: Program) -> Self {
+        let mut project = Self {
+            launch: program.into(),
+            gaps: Gaps::default(),
+            doubted: None,
+            imports_unsaved_files: true,
+        };
+        // A server that may register for changes leaves the watching to us.
+        let capabilities = json!({
+            "general": {"positionEncodings": ["utf-8", "utf-16"]},
+            "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}},
+            "textDocument": {"diagnostic": {"dynamicRegistration": true}},
+        });
+        project.set_parameter("capabilities", capabilities);
+        project
+    }
+
+    pub fn set_parameter(&mut self, name: &str, value: Value) {
+        self.launch.parameters.insert(name.into(), value);
+    }
+
+    pub fn set_variable(&mut self, name: &'static str, value: impl Into<std::ffi::OsString>) {
+        self.launch.variables.push((name, value.into()));
+    }
+
+    pub fn gaps_for(&self, found: &[Diagnostic]) -> Gaps {
+        let mut gaps = self.gaps.clone();
+        if let Some((codes, note)) = &self.doubted
+            && found.iter().filter_map(|own| own.code.as_deref()).any(|code| codes.contains(&code))
+        {
+            gaps.add(Cause::OutsideBuild, note);
+        }
+        gaps
+    }
+}
+
+pub fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The last component of a path.
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
