@@ -53,8 +53,10 @@ impl LanguageServers {
     /// Starts nothing.
     pub fn new(setup: Setup) -> Self {
         let setup = Arc::new(setup);
-        let own: [Arc<dyn Provider>; 2] =
-            [Arc::new(clangd::Clangd::new(Arc::clone(&setup))), jdtls::Jdtls::new(Arc::clone(&setup))];
+        let own: [Arc<dyn Provider>; 2] = [
+            Arc::new(clangd::Clangd::new(Arc::clone(&setup))),
+            jdtls::Jdtls::new(Arc::clone(&setup)),
+        ];
         Self(own.into_iter().chain(plain::providers(&setup)).collect())
     }
 

@@ -129,7 +129,8 @@ pub static CSHARP: Language = Language {
 pub static LANGUAGES: &[&Language] = &[&C, &CPP, &JAVA];
 
 /// Those that are built, checked or debugged, and not indexed.
-pub static UNREAD_LANGUAGES: &[&Language] = &[&RUST, &PYTHON, &GO, &TYPESCRIPT, &JAVASCRIPT, &CSHARP];
+pub static UNREAD_LANGUAGES: &[&Language] =
+    &[&RUST, &PYTHON, &GO, &TYPESCRIPT, &JAVASCRIPT, &CSHARP];
 
 impl Language {
     /// Read or not.

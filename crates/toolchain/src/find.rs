@@ -120,7 +120,9 @@ impl Finder {
                 Err(format!("is version {found}, and {oldest} or later is needed"))
             }
             Some(found) => Ok(found),
-            None if own.command.is_some() || row.oldest_version.is_empty() => Ok(UNKNOWN_VERSION.into()),
+            None if own.command.is_some() || row.oldest_version.is_empty() => {
+                Ok(UNKNOWN_VERSION.into())
+            }
             None => Err("does not say which version it is".into()),
         })
     }

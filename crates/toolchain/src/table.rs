@@ -436,9 +436,24 @@ pub static BUNDLES: &[Bundle] = &[
         registry: Registry::CondaForge,
         packages: &["delve=1.26.*"],
     },
-    Bundle { name: "gopls", families: &["go"], registry: Registry::CondaForge, packages: &["gopls=0.20.*"] },
-    Bundle { name: "ty", families: &["python"], registry: Registry::CondaForge, packages: &["ty=0.0.28"] },
-    Bundle { name: "typescript", families: &["typescript"], registry: Registry::Npm, packages: &["typescript@7.1.2"] },
+    Bundle {
+        name: "gopls",
+        families: &["go"],
+        registry: Registry::CondaForge,
+        packages: &["gopls=0.20.*"],
+    },
+    Bundle {
+        name: "ty",
+        families: &["python"],
+        registry: Registry::CondaForge,
+        packages: &["ty=0.0.28"],
+    },
+    Bundle {
+        name: "typescript",
+        families: &["typescript"],
+        registry: Registry::Npm,
+        packages: &["typescript@7.1.2"],
+    },
 ];
 
 impl Row {

@@ -31,7 +31,8 @@ fn describe(site: &Site, project: &mut Project) -> Result<()> {
     let folders = own.into_iter().chain(site.environment.search_path());
     project.set_variable("PATH", std::env::join_paths(folders).map_err(Error::internal)?);
     if site.folders().any(|folder| folder.join("go.mod").is_file()) {
-        let note = "A package that gopls can't import may only need `go mod download`, or a newer Go.";
+        let note =
+            "A package that gopls can't import may only need `go mod download`, or a newer Go.";
         project.doubted = Some((&["BrokenImport"], note.into()));
     } else {
         let note = "Go files with no `go.mod` above them were checked without their imports.";

@@ -42,7 +42,9 @@ fn describe(site: &Site, project: &mut Project) -> Result<()> {
     let home = homes.find(|home| python::is_virtual_environment(home));
     // By a variable, so that an environment in the project's own configuration comes first.
     match home {
-        Some(home) if home.join("pyvenv.cfg").is_file() => project.set_variable("VIRTUAL_ENV", home),
+        Some(home) if home.join("pyvenv.cfg").is_file() => {
+            project.set_variable("VIRTUAL_ENV", home)
+        }
         Some(home) => project.set_variable("CONDA_PREFIX", home),
         None => {
             let note = format!(
@@ -98,7 +100,8 @@ fn names(file: &Path, _: Option<&str>) -> Vec<String> {
 mod tests {
     #[test]
     fn every_form_of_import_is_read() {
-        let text = "import a.b as c, \\\r\n  d\nfrom ..e import (  # (x)\n  f,\n)\nif g: import h\n";
+        let text =
+            "import a.b as c, \\\r\n  d\nfrom ..e import (  # (x)\n  f,\n)\nif g: import h\n";
         let found = super::imports("/top/sub/m.py".as_ref(), text);
         assert_eq!(found, ["a", "as", "b", "c", "d", "e", "f", "h", "top", "x"]);
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use idegate_model::diagnostics::{Diagnostic, Overlay, Severity};
 use idegate_model::documents::{Changes, Snapshot};
-use idegate_model::{Cause, Answer, Call, Code, Document, Error, Gaps, Position, Result};
+use idegate_model::{Answer, Call, Cause, Code, Document, Error, Gaps, Position, Result};
 use idegate_system::paths;
 use idegate_system::text::Format;
 use serde_json::{Value, json};
@@ -148,8 +148,9 @@ impl Session {
                 }
                 Ok(None) => {
                     let message = format!("{name} is set to skip {file}.");
-                    return Err(Error::new(Code::Unsupported, message)
-                        .hint(format!("Include it in {name}'s configuration to have it checked.")));
+                    return Err(Error::new(Code::Unsupported, message).hint(format!(
+                        "Include it in {name}'s configuration to have it checked."
+                    )));
                 }
                 Err(Failure::Closed(reason)) if has_died => {
                     return Err(plain.supervisor.unavailable(&format!("{reason} on {file}"), 1));
@@ -234,7 +235,8 @@ async fn pull(server: &Server, file: &Path) -> Result<Vec<protocol::Diagnostic>,
 
 fn tell(server: &Server, events: Vec<(PathBuf, u8)>) {
     if !events.is_empty() {
-        let event = |(file, kind): &(PathBuf, u8)| json!({"uri": paths::to_uri(file), "type": kind});
+        let event =
+            |(file, kind): &(PathBuf, u8)| json!({"uri": paths::to_uri(file), "type": kind});
         let changes: Vec<Value> = events.iter().map(event).collect();
         server.connection.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use idegate_model::documents::Snapshot;
-use idegate_model::{Cause, Answer, Gaps, python};
+use idegate_model::{Answer, Cause, Gaps, python};
 use idegate_system::files::Stamp;
 
 use super::row::{self, Row};

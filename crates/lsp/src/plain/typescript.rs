@@ -16,7 +16,8 @@ pub static ROW: Row = Row {
     toolchain: None,
     is_configuration: |name| {
         name == "package.json"
-            || name.ends_with(".json") && (name.starts_with("tsconfig") || name.starts_with("jsconfig"))
+            || name.ends_with(".json")
+                && (name.starts_with("tsconfig") || name.starts_with("jsconfig"))
     },
     describe,
     blank: "",
@@ -89,7 +90,8 @@ fn names(file: &Path, text: Option<&str>) -> Vec<String> {
         let manifest = read_json(&folder.join("package.json")).unwrap_or_default();
         let options = CONFIGURATION.iter().find_map(|name| read_json(&folder.join(name)));
         let options = options.unwrap_or_default();
-        let tables = [&options["compilerOptions"]["paths"], &manifest["imports"], &manifest["exports"]];
+        let tables =
+            [&options["compilerOptions"]["paths"], &manifest["imports"], &manifest["exports"]];
         let aliases = tables.into_iter().filter_map(Value::as_object).flatten();
         let aliases = aliases.filter(|(_, to)| own == "index" || to.to_string().contains(&own));
         let aliases = aliases.map(|(alias, _)| alias.as_str()).chain(manifest["name"].as_str());

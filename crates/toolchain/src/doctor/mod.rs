@@ -109,8 +109,8 @@ pub async fn examine(home: &Home, folder: &Path, families: &[&'static str]) -> R
     for language in families {
         let mut checks = doctor.family(language).await;
         for check in &mut checks {
-check.required &= (!has_asides || is_read(language)) && !is_spare(check);
-}
+            check.required &= (!has_asides || is_read(language)) && !is_spare(check);
+        }
         languages.push(Family { language, checks });
     }
     let mut checks = languages.iter().flat_map(|family| &family.checks);

@@ -46,7 +46,7 @@ impl Client {
         match registry {
             Registry::CondaForge => conda::Client::find(&call.environment).map(Self::Conda),
             Registry::MavenCentral => maven::Client::find(finder, call).await.map(Self::Maven),
-Registry::Npm => npm::Client::find(&call.environment).map(Self::Npm),
+            Registry::Npm => npm::Client::find(&call.environment).map(Self::Npm),
         }
     }
 
@@ -54,7 +54,7 @@ Registry::Npm => npm::Client::find(&call.environment).map(Self::Npm),
         match registry {
             Registry::CondaForge => conda::NO_CLIENT,
             Registry::MavenCentral => maven::NO_CLIENT,
-Registry::Npm => npm::NO_CLIENT,
+            Registry::Npm => npm::NO_CLIENT,
         }
     }
 
@@ -62,7 +62,7 @@ Registry::Npm => npm::NO_CLIENT,
         match self {
             Self::Conda(client) => client.name(),
             Self::Maven(_) => "Maven",
-Self::Npm(_) => "npm",
+            Self::Npm(_) => "npm",
         }
     }
 
@@ -71,7 +71,7 @@ Self::Npm(_) => "npm",
         match self {
             Self::Conda(client) => vec![client.command(folder, bundle, environment)],
             Self::Maven(client) => client.commands(folder, bundle),
-Self::Npm(client) => vec![client.command(folder, bundle, environment)],
+            Self::Npm(client) => vec![client.command(folder, bundle, environment)],
         }
     }
 }

@@ -8,7 +8,8 @@ use tokio::process::Command;
 
 use crate::table::Bundle;
 
-pub const NO_CLIENT: &str = "idegate fetches it with npm, which comes with Node.js, and found none.";
+pub const NO_CLIENT: &str =
+    "idegate fetches it with npm, which comes with Node.js, and found none.";
 
 pub struct Client(PathBuf);
 
