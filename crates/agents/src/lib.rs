@@ -1,1 +1,3 @@
 //! What is particular to each coding agent: its configuration files and its hooks.
+
+pub mod init;

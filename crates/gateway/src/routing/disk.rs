@@ -27,6 +27,11 @@ impl RealDisk {
         Self { catch_alls: home::user_folder().into_iter().chain([temporary]).collect(), cache }
     }
 
+    /// The project around `folder`, or the folder itself, where one may be about to begin.
+    pub fn project_to_set_up(&self, folder: &Path) -> Option<PathBuf> {
+        self.project_around(folder).or_else(|| (!self.is_catch_all(folder)).then(|| folder.into()))
+    }
+
     fn is_catch_all(&self, folder: &Path) -> bool {
         folder.parent().is_none() || self.catch_alls.iter().any(|known| known.starts_with(folder))
     }

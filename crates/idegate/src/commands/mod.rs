@@ -3,6 +3,7 @@
 mod call;
 mod close;
 mod doctor;
+mod init;
 mod install;
 mod logs;
 mod open;
@@ -36,6 +37,7 @@ pub enum Command {
     Stop(stop::Stop),
     Doctor(doctor::Doctor),
     Install(install::Install),
+    Init(init::Init),
     #[command(name = idegate_wire::GATEWAY_COMMAND, hide = true)]
     Gateway,
     #[command(name = idegate_wire::HOST_COMMAND, hide = true)]
@@ -52,6 +54,7 @@ impl Command {
             Self::Call(command) => return command.run(home).await,
             Self::Doctor(command) => return command.run(home).await,
             Self::Install(command) => return command.run(home).await,
+            Self::Init(command) => return command.run(&home),
             Self::Stdio(command) => command.run(home).await?,
             Self::Serve(command) => command.run(home).await?,
             Self::Open(command) => command.run(home).await?,

@@ -5,6 +5,7 @@ mod audit;
 mod build;
 mod debugger;
 mod gateway;
+mod init;
 mod java;
 mod main_job;
 mod navigation;
