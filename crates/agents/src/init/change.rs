@@ -67,7 +67,9 @@ impl Change<'_> {
         if !self.dry_run {
             let (after, program) = (files::hash(&bytes), self.program.to_owned());
             let record = match known {
-                Some(old) if old.describes(file.bytes.as_deref()) => Record { after, program, ..old },
+                Some(old) if old.describes(file.bytes.as_deref()) => {
+                    Record { after, program, ..old }
+                }
                 // The old hash stays, so that undoing keeps what the user has changed since.
                 Some(old) if had_entries => Record { program, ..old },
                 _ => {
@@ -94,7 +96,8 @@ impl Change<'_> {
             _ if !file.text.contains(NAME) => (file.bytes.clone(), Effect::Unchanged),
             _ => {
                 let written = known.as_ref().map_or(NAME, |record| &record.program);
-                let text = self.without_ours(&file, known.as_ref(), &[written, self.program, NAME])?;
+                let text =
+                    self.without_ours(&file, known.as_ref(), &[written, self.program, NAME])?;
                 let is_ours = known.as_ref().is_none_or(|record| record.before.is_none());
                 if text == file.text {
                     (file.bytes.clone(), Effect::Unchanged)
@@ -126,7 +129,8 @@ impl Change<'_> {
             // So that undoing again doesn't take the user's entry for ours.
             Some(bytes) => {
                 let (after, program) = (files::hash(&bytes), self.program.to_owned());
-                let record = Record { before: Some(bytes), after, program, made_folders: Vec::new() };
+                let record =
+                    Record { before: Some(bytes), after, program, made_folders: Vec::new() };
                 self.journal.put(&file.path, &record)?;
             }
             None => self.journal.forget(&file.path),

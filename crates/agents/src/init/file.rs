@@ -1,8 +1,8 @@
 //! A client's file on disk: read in its own encoding, and replaced in one step.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::fs;
 
 use idegate_system::paths;
 use idegate_system::text::{self, Format};
@@ -28,7 +28,9 @@ impl ClientFile {
                 return Err(Fault::new("it is a link that leads nowhere. Mend or delete it"));
             }
             Ok(_) => return Err(Fault::new("it isn't a file")),
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error.into()),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                return Err(error.into());
+            }
             Err(_) => None,
         };
         let (text, format) = text::decode(bytes.clone().unwrap_or_default(), None);
@@ -37,8 +39,10 @@ impl ClientFile {
 
     /// The bytes of `text` in this file's encoding.
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
-        let keeps_the_rest =
-            self.bytes.as_ref().is_none_or(|old| encode(&self.text, self.format).as_ref() == Some(old));
+        let keeps_the_rest = self
+            .bytes
+            .as_ref()
+            .is_none_or(|old| encode(&self.text, self.format).as_ref() == Some(old));
         encode(text, self.format).filter(|_| keeps_the_rest).ok_or_else(|| {
             let encoding = self.format.encoding.name();
             Fault::new(format!("it can't be written back as {encoding}. Save it as UTF-8"))

@@ -129,7 +129,12 @@ impl Run<'_> {
     }
 
     /// The line that tells what became of the file.
-    fn set_up_file(&mut self, client: &Client, place: Place, contents: &[Content]) -> Option<String> {
+    fn set_up_file(
+        &mut self,
+        client: &Client,
+        place: Place,
+        contents: &[Content],
+    ) -> Option<String> {
         let Request { root, clients, dry_run, undo } = self.request;
         let (folder, name, is_shared) = match place {
             Place::Project(name) => (root.clone(), name, true),

@@ -25,7 +25,8 @@ impl Init {
     pub fn run(self, home: &Home) -> Result<ExitCode> {
         let here = super::resolve(Path::new("."))?;
         let root = RealDisk::new(home.cache.clone()).project_to_set_up(&here);
-        let request = Request { root, clients: self.client, dry_run: self.dry_run, undo: self.undo };
+        let request =
+            Request { root, clients: self.client, dry_run: self.dry_run, undo: self.undo };
         let report = init::run(&request, home)?;
         super::say(&report.lines.join("\n"));
         report.faults.iter().for_each(|fault| super::complain(fault));
@@ -34,7 +35,8 @@ impl Init {
 }
 
 fn client() -> impl TypedValueParser<Value = &'static Client> {
-    let names = CLIENTS.iter().map(|client| PossibleValue::new(client.name).aliases(client.aliases));
+    let names =
+        CLIENTS.iter().map(|client| PossibleValue::new(client.name).aliases(client.aliases));
     PossibleValuesParser::new(names).try_map(|name| {
         let is_meant = |client: &&Client| client.name == name || client.aliases.contains(&&*name);
         CLIENTS.iter().find(is_meant).ok_or("no such client")

@@ -35,13 +35,17 @@ fn each_client_in_use_gets_its_own_shape() {
         file(".mcp.json"),
         json!({"mcpServers": {"idegate": {"type": "stdio", "command": "idegate", "args": ["stdio"]}}})
     );
-    let handler = |timeout| json!([{"type": "command", "command": "idegate hook", "timeout": timeout}]);
+    let handler =
+        |timeout| json!([{"type": "command", "command": "idegate hook", "timeout": timeout}]);
     let claude = file(".claude/settings.json");
     assert_eq!(claude.as_object().unwrap().len(), 1, "nothing is granted: {claude}");
     assert_eq!(claude["hooks"]["Stop"], json!([{"hooks": handler(30)}]));
     assert_has(claude["hooks"]["PostToolUse"][0]["matcher"].as_str().unwrap(), "Edit|Write");
     assert_eq!(file(".codex/hooks.json")["hooks"]["PostToolUse"][0]["hooks"], handler(30));
-    assert_has(&user.project.read(".codex/config.toml"), "[mcp_servers.idegate]\ncommand = \"idegate\"");
+    assert_has(
+        &user.project.read(".codex/config.toml"),
+        "[mcp_servers.idegate]\ncommand = \"idegate\"",
+    );
     assert_eq!(file(".gemini/settings.json")["hooks"]["AfterTool"][0]["hooks"], handler(30_000));
     assert_eq!(file(".gemini/settings.json")["mcpServers"]["idegate"]["command"], "idegate");
     assert_eq!(file(".cursor/mcp.json")["mcpServers"]["idegate"]["args"][2], "${workspaceFolder}");
@@ -50,7 +54,10 @@ fn each_client_in_use_gets_its_own_shape() {
     assert_eq!(file(".vscode/mcp.json")["servers"]["idegate"]["type"], "stdio");
     assert_eq!(file(".github/hooks/idegate.json")["hooks"]["PostToolUse"][0]["timeoutSec"], 30);
     assert_eq!(file(".devin/hooks.v1.json")["PostToolUse"][0]["hooks"], handler(30));
-    assert_eq!(file(".windsurf/hooks.json")["hooks"]["pre_write_code"][0]["command"], "idegate hook");
+    assert_eq!(
+        file(".windsurf/hooks.json")["hooks"]["pre_write_code"][0]["command"],
+        "idegate hook"
+    );
     let script = fs::metadata(user.project.path(".clinerules/hooks/PostToolUse")).unwrap();
     assert_ne!(script.permissions().mode() & 0o100, 0);
 
@@ -114,7 +121,9 @@ fn a_program_off_the_path_is_quoted_and_later_replaced() {
     assert_eq!(server(), odd.to_str().unwrap());
     let settings = json_of(&user.project, ".claude/settings.json");
     let command = settings["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap();
-    let words = Finished::of(user.sandbox.program("/bin/sh").args(["-c", &format!("printf '%s\\n' {command}")]));
+    let words = Finished::of(
+        user.sandbox.program("/bin/sh").args(["-c", &format!("printf '%s\\n' {command}")]),
+    );
     assert_eq!(words.succeeded(), format!("{}\nhook\n", odd.display()));
 
     user.sandbox.binary = built;

@@ -17,8 +17,11 @@ fn keeps_every_byte(old: &[u8], new: &[u8]) -> bool {
 /// Case E8.
 #[test]
 fn only_our_entries_change_and_undo_restores_the_bytes() {
-    let files =
-        [(".mcp.json", SERVERS), (".claude/settings.json", SETTINGS), (".codex/config.toml", CODEX)];
+    let files = [
+        (".mcp.json", SERVERS),
+        (".claude/settings.json", SETTINGS),
+        (".codex/config.toml", CODEX),
+    ];
     let user = User::with(&files);
     let before = user.tree();
     user.init(&[]).succeeded();
@@ -28,7 +31,10 @@ fn only_our_entries_change_and_undo_restores_the_bytes() {
         let line_ends = if old.contains('\r') { new.matches('\n').count() } else { 0 };
         assert_eq!(new.matches("\r\n").count(), line_ends, "{new:?}");
     }
-    assert_has(&user.project.read(".mcp.json"), "/* 数据库 */\r\n\t\t\"idegate\": {\r\n\t\t\t\"command\"");
+    assert_has(
+        &user.project.read(".mcp.json"),
+        "/* 数据库 */\r\n\t\t\"idegate\": {\r\n\t\t\t\"command\"",
+    );
     let stop = &json_of(&user.project, ".claude/settings.json")["hooks"]["Stop"];
     assert_eq!(stop[1]["hooks"][0]["command"], "idegate hook");
 
@@ -86,7 +92,10 @@ fn a_faulty_file_is_named_and_left_while_the_others_are_done() {
 fn the_users_own_entries_are_respected() {
     let hooks = r#"{"hooks": {"Stop": [{"hooks": [{"command": "nice '/opt/idegate' hook"}]}]}}"#;
     let servers = [
-        (".mcp.json", r#"{"mcpServers": {"idegate": {"type": "http", "url": "http://127.0.0.1:1/"}}}"#),
+        (
+            ".mcp.json",
+            r#"{"mcpServers": {"idegate": {"type": "http", "url": "http://127.0.0.1:1/"}}}"#,
+        ),
         (".codex/config.toml", "[mcp_servers.ide]\ncommand = '/opt/idegate'\n"),
     ];
     let user = User::with(&servers);

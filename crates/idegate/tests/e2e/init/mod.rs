@@ -28,7 +28,9 @@ impl User {
     }
 
     fn init(&self, arguments: &[&str]) -> Finished {
-        Finished::of(self.sandbox.command(&["init"]).args(arguments).current_dir(&self.project.root))
+        Finished::of(
+            self.sandbox.command(&["init"]).args(arguments).current_dir(&self.project.root),
+        )
     }
 
     /// The files and folders of the project and of the user's home.
