@@ -2,6 +2,7 @@
 //! and the benchmarks drive the real binary with. It uses none of the product's code, and panics
 //! on whatever it didn't expect.
 
+mod agent;
 mod client;
 mod http;
 pub mod java;
@@ -10,6 +11,7 @@ mod sandbox;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use agent::{Agent, Dialect};
 pub use client::{Client, Outcome};
 pub use http::{HttpClient, HttpResponse};
 pub use sandbox::{Finished, Project, Sandbox};

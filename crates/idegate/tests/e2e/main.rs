@@ -4,6 +4,7 @@
 mod audit;
 mod build;
 mod debugger;
+mod edit_loop;
 mod gateway;
 mod init;
 mod java;
