@@ -14,6 +14,7 @@ use crate::shell::{cargo, run, sandbox, succeeds};
 /// Debian packages, each with a file that shows it to be installed.
 const DEBIAN_PACKAGES: &[(&str, &str)] = &[
     ("g++", "/usr/bin/g++"),
+    ("gcc-12-locales", "/usr/share/locale/zh_CN/LC_MESSAGES/gcc-12.mo"),
     ("make", "/usr/bin/make"),
     ("git", "/usr/bin/git"),
     ("python3", "/usr/bin/python3"),

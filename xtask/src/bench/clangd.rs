@@ -42,6 +42,27 @@ impl Clangd {
         self.0.notify("textDocument/didOpen", json!({"textDocument": document}));
     }
 
+    /// Sends an open file's saved text, and asks for diagnostics with no pause for more typing.
+    pub fn change(&mut self, project: &Project, file: &str, version: u32) {
+        let change = json!({
+            "textDocument": {"uri": uri(project, file), "version": version},
+            "contentChanges": [{"text": project.read(file)}],
+            "wantDiagnostics": true,
+        });
+        self.0.notify("textDocument/didChange", change);
+    }
+
+    /// Waits for the messages of the errors in that version of the one open file.
+    pub fn errors(&mut self, version: u32) -> Vec<String> {
+        loop {
+            let published = self.0.receive()["params"].take();
+            if published["version"] == version && published["diagnostics"].is_array() {
+                let errors = items(&published["diagnostics"]).filter(|it| it["severity"] == 1);
+                return errors.map(|error| error["message"].to_string()).collect();
+            }
+        }
+    }
+
     pub fn document_symbols(&mut self, project: &Project, file: &str) -> Value {
         let document = json!({"textDocument": {"uri": uri(project, file)}});
         self.open(project, file);

@@ -6,6 +6,7 @@ mod coverage;
 mod dap;
 mod debugger;
 mod gateway;
+mod hook;
 mod java;
 mod lsp;
 mod navigation;
@@ -51,6 +52,8 @@ enum Suite {
     Java,
     /// Spawn to a local's value, and a step, in C++ and Python, beside mcp-debugger and the adapters
     Debugger,
+    /// The post-edit hook on googletest, beside bare clangd
+    Hook,
 }
 
 #[derive(clap::Args)]
@@ -87,6 +90,7 @@ impl Bench {
                 Suite::Scaling => scaling::run(&binary, runs, &mut report)?,
                 Suite::Java => java::run(&binary, runs, &mut report),
                 Suite::Debugger => debugger::run(&binary, runs, &mut report)?,
+                Suite::Hook => hook::run(&binary, &mut report)?,
                 Suite::Coverage => {
                     for corpus in [Corpus::googletest()?, Corpus::rocksdb()?] {
                         coverage::run(&binary, &corpus, self.files.get(), &mut report);

@@ -1,5 +1,6 @@
 //! Projects and builds, with real CMake, Meson, Ninja, Make and GCC.
 
+mod chinese;
 mod errors;
 mod folders;
 mod gradle;

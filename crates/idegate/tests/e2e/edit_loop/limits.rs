@@ -49,9 +49,9 @@ fn many_errors_and_long_lines_make_a_short_report_that_counts_them() {
     assert!(report.contains("src/many.cpp:1:") && report.contains("17 new"), "{report}");
     assert!(report.chars().count() <= LONGEST_REPORT, "{report}");
 
-    let wide = format!("int wide = {} typo;\n", "1 + ".repeat(800));
+    let wide = format!("int wide = {}typo;\n", "1 + ".repeat(800));
     let report = agent.create("src/wide.cpp", &wide);
-    assert!(report.contains("src/wide.cpp:1:") && report.contains("+  typo;"), "{report}");
+    assert!(report.contains("src/wide.cpp:1:") && report.contains("+ typo;"), "{report}");
     assert!(report.chars().count() <= LONGEST_REPORT, "{report}");
     let reminder = agent.end_turn();
     assert!((1..=LONGEST_REPORT).contains(&reminder.chars().count()), "{reminder}");

@@ -16,15 +16,15 @@ enum Transport {
 }
 
 /// A user with an empty home folder, and a project.
-struct User {
-    sandbox: Sandbox,
-    project: Project,
-    home: Project,
+pub struct User {
+    pub sandbox: Sandbox,
+    pub project: Project,
+    pub home: Project,
 }
 
 impl User {
     /// Codex passes a server only a few variables, so idegate's home here is the default one.
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut sandbox = Sandbox::new();
         let (project, home) = (marked(&sandbox, "app"), sandbox.project("user", &[]));
         for name in
@@ -36,7 +36,7 @@ impl User {
         Self { sandbox, project, home }
     }
 
-    fn command(&self, program: PathBuf) -> Command {
+    pub fn command(&self, program: PathBuf) -> Command {
         let folders = [
             node().with_file_name(""),
             self.sandbox.binary.with_file_name(""),
@@ -50,6 +50,33 @@ impl User {
             .env("PATH", std::env::join_paths(folders).unwrap());
         command.current_dir(&self.project.root);
         command
+    }
+
+    pub fn claude(&self, model: &ModelStandIn) -> Command {
+        let mut command =
+            self.command(clients().join("node_modules/@anthropic-ai/claude-code-linux-x64/claude"));
+        command.env("ANTHROPIC_BASE_URL", &model.url).env("ANTHROPIC_API_KEY", "none");
+        command
+            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .env("DISABLE_AUTOUPDATER", "1");
+        command
+    }
+
+    pub fn codex(&self) -> Command {
+        self.command(clients().join("node_modules/.bin/codex"))
+    }
+
+    /// Points Codex at the model, and has it trust the project.
+    pub fn configure_codex(&self, model: &ModelStandIn) {
+    let settings = format!(
+        "model = 'gpt-5.5'\nmodel_provider = 'mock'\ncheck_for_update_on_startup = false\n\
+         analytics.enabled = false\nfeedback.enabled = false\nfeatures.plugins = false\nfeatures.apps = false\n\
+         [model_providers.mock]\nname = 'mock'\nbase_url = '{}/v1'\nwire_api = 'responses'\n\
+         [projects.'{}']\ntrust_level = 'trusted'\n",
+        model.url,
+        self.project.path("")
+    );
+    self.home.write(".codex/config.toml", settings);
     }
 
     /// What a bare client gets for the call that the model makes.
@@ -66,7 +93,7 @@ impl User {
 }
 
 /// Every string within `value`, a line each.
-fn texts(value: &Value) -> String {
+pub fn texts(value: &Value) -> String {
     match value {
         Value::String(text) => format!("{text}\n"),
         Value::Array(items) => items.iter().map(texts).collect(),
@@ -80,15 +107,7 @@ fn claude_code_calls_a_tool(transport: Transport) {
     let model = ModelStandIn::start(vec![
         json!({"name": "mcp__idegate__find_symbol", "input": marker_query()}),
     ]);
-    let claude = |arguments: &[&str]| {
-        let mut command =
-            user.command(clients().join("node_modules/@anthropic-ai/claude-code-linux-x64/claude"));
-        command.env("ANTHROPIC_BASE_URL", &model.url).env("ANTHROPIC_API_KEY", "none");
-        command
-            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
-            .env("DISABLE_AUTOUPDATER", "1");
-        Finished::of(command.args(arguments)).succeeded()
-    };
+    let claude = |arguments: &[&str]| Finished::of(user.claude(&model).args(arguments)).succeeded();
     match transport {
         Transport::Stdio => claude(&["mcp", "add", "idegate", "--", "idegate", "stdio"]),
         Transport::Http => {
@@ -114,19 +133,8 @@ fn codex_calls_a_tool(transport: Transport) {
         json!({"type": "tool_search_call", "execution": "client", "arguments": {"query": "find symbol definition"}}),
         json!({"type": "function_call", "namespace": "mcp__idegate", "name": "find_symbol", "arguments": marker_query().to_string()}),
     ]);
-    let settings = format!(
-        "model = 'gpt-5.5'\nmodel_provider = 'mock'\ncheck_for_update_on_startup = false\n\
-         analytics.enabled = false\nfeedback.enabled = false\nfeatures.plugins = false\nfeatures.apps = false\n\
-         [model_providers.mock]\nname = 'mock'\nbase_url = '{}/v1'\nwire_api = 'responses'\n\
-         [projects.'{}']\ntrust_level = 'trusted'\n",
-        model.url,
-        user.project.path("")
-    );
-    user.home.write(".codex/config.toml", settings);
-    let codex = |arguments: &[&str]| {
-        Finished::of(user.command(clients().join("node_modules/.bin/codex")).args(arguments))
-            .succeeded()
-    };
+    user.configure_codex(&model);
+    let codex = |arguments: &[&str]| Finished::of(user.codex().args(arguments)).succeeded();
     match transport {
         Transport::Stdio => codex(&["mcp", "add", "idegate", "--", "idegate", "stdio"]),
         Transport::Http => codex(&["mcp", "add", "idegate", "--url", &user.served_url()]),

@@ -1,6 +1,7 @@
 //! The relay, the gateway and the host as processes: protocol, routing, access and lifetime.
 
 mod access;
+mod agent_hooks;
 mod agents;
 mod commands;
 mod conformance;

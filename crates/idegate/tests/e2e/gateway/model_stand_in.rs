@@ -28,6 +28,11 @@ impl ModelStandIn {
         Self { url, turns }
     }
 
+    /// The requests that offered tools: the first, and the one after each step.
+    pub fn turns(&self) -> Vec<Value> {
+        self.turns.lock().unwrap().clone()
+    }
+
     /// The last request that offered tools, which holds the whole conversation.
     pub fn last_turn(&self) -> Value {
         self.turns.lock().unwrap().pop().expect("the model was never asked")
