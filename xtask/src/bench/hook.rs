@@ -83,7 +83,12 @@ fn nothing_to_check(agent: &mut Agent, project: &Project, report: &mut Report) {
         ("after a shell command that changed nothing", after),
         ("after an edit of a file that isn't source", notes),
     ] {
-        report.add(&format!("googletest, hook {moment}"), median(times), "ms", Target::AtMost(20.0));
+        report.add(
+            &format!("googletest, hook {moment}"),
+            median(times),
+            "ms",
+            Target::AtMost(20.0),
+        );
     }
 }
 

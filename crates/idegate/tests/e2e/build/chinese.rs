@@ -46,7 +46,8 @@ fn javac_is_understood_under_maven_and_gradle() {
     let pom = Pom::new("demo:app:1").release(17).to_string();
     let file = "src/main/java/App.java";
     for top in [("pom.xml", &*pom), ("build.gradle", "plugins { id 'java' }\n")] {
-        let project = sandbox.project(&top.0.replace('.', "-"), &[top, (file, "class App {\n  int a = nope;\n}\n")]);
+        let project = sandbox
+            .project(&top.0.replace('.', "-"), &[top, (file, "class App {\n  int a = nope;\n}\n")]);
         let message = only_error(&mut sandbox.relay(&project), &project, file, 2);
         assert!(message.contains("找不到符号") && message.contains("nope"), "{message}");
     }

@@ -68,15 +68,15 @@ impl User {
 
     /// Points Codex at the model, and has it trust the project.
     pub fn configure_codex(&self, model: &ModelStandIn) {
-    let settings = format!(
-        "model = 'gpt-5.5'\nmodel_provider = 'mock'\ncheck_for_update_on_startup = false\n\
+        let settings = format!(
+            "model = 'gpt-5.5'\nmodel_provider = 'mock'\ncheck_for_update_on_startup = false\n\
          analytics.enabled = false\nfeedback.enabled = false\nfeatures.plugins = false\nfeatures.apps = false\n\
          [model_providers.mock]\nname = 'mock'\nbase_url = '{}/v1'\nwire_api = 'responses'\n\
          [projects.'{}']\ntrust_level = 'trusted'\n",
-        model.url,
-        self.project.path("")
-    );
-    self.home.write(".codex/config.toml", settings);
+            model.url,
+            self.project.path("")
+        );
+        self.home.write(".codex/config.toml", settings);
     }
 
     /// What a bare client gets for the call that the model makes.
