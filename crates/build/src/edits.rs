@@ -10,6 +10,7 @@ use idegate_model::documents::{Changes, Documents, Snapshot};
 use idegate_system::files::Stamp;
 
 use crate::inputs::is_after;
+use crate::java::ends_with_any;
 use crate::system::Import;
 
 /// File times come from a clock that lags the one we read by up to a scheduler tick.
@@ -57,7 +58,10 @@ impl Moment {
 
 /// Of what changes while a build runs, much is the build's own output. This is not.
 pub fn is_source(file: &Path, imports: &[Arc<Import>]) -> bool {
+    // The .NET SDK generates sources in `obj`, and tsc declarations.
+    let is_generated = file.iter().any(|part| part == "obj") || ends_with_any(file, &[".d.ts"]);
     Language::of(file).is_some()
+        || !is_generated && ends_with_any(file, &[".rs", ".go", ".cs", ".ts", ".tsx"])
         || imports.iter().any(|import| {
             let mut sources = import.projects.iter().flat_map(|project| &project.sources);
             import.inputs.contains(file) || sources.any(|source| source == file)

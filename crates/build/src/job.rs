@@ -88,19 +88,22 @@ impl Job {
         Ok(status.success())
     }
 
-    fn transcribe(&self, output: impl Read, folder: &Path, mut readers: Vec<Box<dyn Reader>>) {
+    pub fn transcribe(&self, output: impl Read, folder: &Path, mut readers: Vec<Box<dyn Reader>>) {
         let encoding = self.call.settings.at(folder).encoding;
         let mut output = BufReader::new(output);
         let mut bytes = Vec::new();
         while let Ok(1..) = (&mut output).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes) {
             let line = text::decode(std::mem::take(&mut bytes), encoding).0;
             let line = without_escapes(line.trim_end_matches(['\n', '\r']));
-            if !line.trim().is_empty() {
-                self.call.report(text::shorten(&line, MAX_PROGRESS_CHARS));
-            }
             let mut transcript = self.transcript.lock();
-            transcript.log.push(&line);
             readers.iter_mut().any(|reader| reader.read(&line, &mut transcript.findings));
+            let shown = transcript.findings.shown.take();
+            for line in shown.as_ref().map_or_else(|| vec![&*line], |own| own.lines().collect()) {
+                if !line.trim().is_empty() {
+                    self.call.report(text::shorten(line, MAX_PROGRESS_CHARS));
+                }
+                transcript.log.push(line);
+            }
         }
         let mut transcript = self.transcript.lock();
         readers.iter_mut().for_each(|reader| reader.finish(&mut transcript.findings));

@@ -4,11 +4,13 @@
 //! its import fresh (`importer`), taking turns and joining builds (`queue`), running its programs
 //! (`job`) and reading what they print (`output`). Commands that the user has ready
 //! (`prepared`) are the other source, and `commands` chooses between the two. Maven and Gradle
-//! share more, which is in `java`.
+//! share more, which is in `java`; so do the tools of other languages, in `toolset`. `discovery`
+//! finds those builds, and `lineup` says which of them are built unasked.
 
 mod cmake;
 mod commands;
 mod compile_database;
+mod discovery;
 mod edits;
 mod gradle;
 mod importer;
@@ -17,6 +19,7 @@ mod java;
 mod java_folder;
 mod job;
 mod json;
+mod lineup;
 mod maven;
 mod meson;
 mod output;
@@ -25,6 +28,7 @@ mod prepared;
 mod queue;
 mod recipe;
 mod system;
+mod toolset;
 mod workspace;
 
 use std::path::PathBuf;
@@ -90,6 +94,10 @@ impl Builder for Builds {
             let native = self.workspace.system_of(root, &BuildSettings::default());
             let java = || Some(self.workspace.java.at_top(root)?.top_file());
             native.map(|system| system.top_file()).or_else(java)
+        }).or_else(|| {
+            let Workspace { roots, toolsets, .. } = self.workspace.as_ref();
+            let top = |root: &PathBuf| toolsets.iter().find_map(|own| own.at_top(root));
+            roots.iter().find_map(top).map(|build| build.top_file())
         })
     }
 

@@ -12,11 +12,14 @@ use crate::importer::Hold;
 use crate::job::{Job, Step};
 use crate::output::{self, ColumnUnit};
 use crate::system::Import;
-use crate::workspace::{InUse, Workspace};
+use crate::workspace::Workspace;
+use crate::lineup::{InUse, Sort};
 
 struct Part {
     import: Arc<Import>,
-    _hold: Option<Hold>,
+    /// The name by which all of it is a target.
+    whole: Option<String>,
+    hold: Option<Hold>,
 }
 
 /// Whether the build succeeded. An error means that it could not be tried.
@@ -30,7 +33,7 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     let snapshot = workspace.services.snapshot(&job.call).await?;
     let Answer { value: systems, gaps } = workspace.systems(&job.call.settings, &snapshot);
     job.transcript.lock().notes.extend(gaps.note());
-    let folders = workspace.plain_folders(&job.call, &snapshot, &systems).await?;
+    let mut folders = workspace.plain_folders(&job.call, &snapshot, &systems).await?;
     if folders.is_empty() && systems.iter().all(|own| has_command(own.root)) {
         let Some((root, _)) = commands.first() else {
             let hint = "Set `command` under [build] in idegate.toml.";
@@ -45,37 +48,51 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
         }
     }
 
-    let parts = folders.into_iter().map(|import| Part { import: Arc::new(import), _hold: None });
+    let note = |note| job.transcript.lock().notes.push(note);
+    folders.retain(|own| request.target.is_some() || !Workspace::has_other_language(&own.root, &systems));
+    let parts = folders.into_iter().map(|own| Part { import: Arc::new(own), whole: None, hold: None });
     let (mut parts, mut succeeded) = (Vec::from_iter(parts), true);
     // A command may build in the folder that the settings name, so that one is configured for it.
     let is_needed = |own: &InUse| {
-        !has_command(own.root) || !own.is_java && settings(own.root).directory.is_some()
+        !has_command(own.root) || matches!(own.sort, Sort::Native) && settings(own.root).directory.is_some()
     };
     let mut systems: Vec<_> = systems.into_iter().filter(is_needed).collect();
-    systems.sort_by_key(|own| own.aside.is_some());
-    for InUse { root, system, is_java, aside } in systems {
-        let note = |note| job.transcript.lock().notes.push(note);
-        match (aside, &request.target) {
-            (Some(_), None) => {
-                let file = system.top_file();
-                note(format!(
-                    "{} was not built. Pass one of its projects as target.",
-                    file.display()
-                ));
+    systems.sort_by_key(|own| (own.is_aside, own.is_aside && own.tool().is_none()));
+    if request.target.is_none() {
+        let unbuilt = set_aside(workspace, &mut systems);
+        if systems.is_empty() && parts.is_empty() && commands.is_empty() {
+            let error = Error::new(Code::Unsupported, "No build here is the workspace's own.");
+            return Err(error.hint(unbuilt.join(" ")));
+        }
+        unbuilt.into_iter().for_each(note);
+    }
+    let is_one_of_several = systems.len() + parts.len() > 1;
+    for own in systems {
+        let InUse { root, system, .. } = &own;
+        let whole = own.tool().map(|build| workspace.unique_name(root, &build.whole()));
+        if let Some(target) = &request.target {
+            if own.is_aside && choose(workspace, &parts, target).is_ok() {
                 continue;
             }
-            (Some(_), Some(target)) if choose(workspace, &parts, target).is_ok() => continue,
-            _ => {}
+            // One that doesn't have the target must not fail its build.
+            if is_one_of_several && whole.as_ref().is_some_and(|whole| whole != target) {
+                let (import, _) = workspace.importer(root, system, None).fresh(&job.call, &snapshot).await;
+                let Some(part) = import.map(|import| Part { import, whole: None, hold: None }) else { continue };
+                if choose(workspace, std::slice::from_ref(&part), target).is_err() {
+                    parts.push(part);
+                    continue;
+                }
+            }
         }
-        if is_java && request.configuration.is_some() {
+        if !own.has_configurations() && request.configuration.is_some() {
             note(format!("{} has no configurations, and built as it always does.", system.name()));
         }
-        let named = request.configuration.as_deref().filter(|_| !is_java);
+        let named = request.configuration.as_deref().filter(|_| own.has_configurations());
         let named = named.map(|name| system.configuration_named(name));
-        let importer = workspace.importer(root, &system, named.transpose()?);
+        let importer = workspace.importer(root, system, named.transpose()?);
         let failed_before = job.transcript.lock().findings.failed_projects.len();
         match importer.for_build(job).await {
-            Ok((import, hold)) => parts.push(Part { import, _hold: Some(hold) }),
+            Ok((import, hold)) => parts.push(Part { import, whole, hold: Some(hold) }),
             Err(error) if error.code == Code::ProjectImportFailed => {
                 let project = system.top_file().display().to_string();
                 let failed = &mut job.transcript.lock().findings.failed_projects;
@@ -119,6 +136,25 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     Ok(succeeded)
 }
 
+/// Takes out those that are built only on request, and says so.
+fn set_aside(workspace: &Workspace, systems: &mut Vec<InUse<'_>>) -> Vec<String> {
+    let (mut notes, mut wholes) = (Vec::new(), Vec::new());
+    for own in systems.extract_if(.., |own| own.is_aside) {
+        match own.tool() {
+            Some(build) => wholes.push(workspace.unique_name(own.root, &build.whole())),
+            None => notes.push(format!(
+                "{} was not built. Pass one of its projects as target.",
+                own.system.top_file().display()
+            )),
+        }
+    }
+    if !wholes.is_empty() {
+        let files = wholes.join(", ");
+        notes.push(format!("Not built: {files}. Pass such a file, or one of its projects, as target."));
+    }
+    notes
+}
+
 async fn run_all(job: &Job, steps: Vec<Step>) -> Result<bool> {
     for step in steps {
         if !job.run(step).await? {
@@ -135,6 +171,9 @@ fn choose<'a>(
     target: &'a str,
 ) -> Result<Vec<(&'a Part, Option<&'a str>)>> {
     let name_in = |part: &'a Part| {
+        if part.whole.as_deref() == Some(target) {
+ return Some((part, None));
+ }
         let project = part.import.projects.iter().find(|project| {
             project.name == target
                 || workspace.unique_name(&part.import.root, &project.unique_name) == target
@@ -151,6 +190,8 @@ fn choose<'a>(
         Some(name) => format!("The nearest is `{name}`; search_project lists them all."),
         None => "search_project lists the targets.".to_owned(),
     };
+    let unread = parts.iter().filter(|part| part.hold.is_none()).filter_map(|part| part.import.gaps.note());
+    let hint = [hint].into_iter().chain(unread).collect::<Vec<_>>().join(" ");
     Err(Error::invalid_arguments(format!("There is no target `{target}`.")).hint(hint))
 }
 

@@ -8,12 +8,15 @@ use idegate_model::builder::Project;
 use idegate_model::documents::{Documents, Snapshot};
 use idegate_model::programs::Programs;
 use idegate_model::settings::BuildSettings;
-use idegate_model::{Answer, Call, Cause, Code, Gaps, Result, Settings};
+use idegate_model::{Answer, Call, Cause, Code, Result};
 use idegate_system::home::Home;
 use parking_lot::Mutex;
 
+use crate::discovery::Discovery;
 use crate::importer::Importer;
-use crate::java::{Discovery, JavaBuild};
+use crate::java::{self, JavaBuild};
+use crate::lineup::{InUse, Sort};
+use crate::toolset::{self, Role, ToolBuild};
 use crate::java_folder::JavaFolder;
 use crate::job::Job;
 use crate::prepared::Prepared;
@@ -41,19 +44,10 @@ pub struct Workspace {
     pub services: Services,
     pub prepared: HashMap<PathBuf, Arc<Prepared>>,
     pub java_folders: HashMap<PathBuf, Arc<JavaFolder>>,
-    pub java: Discovery,
+    pub java: Discovery<JavaBuild>,
+    pub toolsets: Vec<Discovery<ToolBuild>>,
     systems: Vec<(PathBuf, Arc<dyn BuildSystem>)>,
     importers: Mutex<HashMap<ImporterKey, Arc<Importer>>>,
-}
-
-/// A build system that a root has now.
-pub struct InUse<'a> {
-    pub root: &'a Path,
-    pub system: Arc<dyn BuildSystem>,
-    pub is_java: bool,
-    /// A Java build in a subfolder of a C++ project, such as its bindings. It runs only for those
-    /// who ask for Java or name its target, so that it costs the others nothing.
-    pub aside: Option<Arc<JavaBuild>>,
 }
 
 impl Workspace {
@@ -79,30 +73,11 @@ impl Workspace {
                 .iter()
                 .map(|root| (root.clone(), Arc::new(JavaFolder::new(root, home))))
                 .collect(),
-            java: Discovery::new(roots, home),
+            java: Discovery::new(&java::FAMILY, roots, home),
+ toolsets: toolset::FAMILIES.iter().map(|own| Discovery::new(own, roots, home)).collect(),
             systems,
             importers: Mutex::default(),
         }
-    }
-
-    pub fn systems(&self, settings: &Settings, snapshot: &Snapshot) -> Answer<Vec<InUse<'_>>> {
-        let (mut value, mut gaps) = (Vec::new(), Gaps::default());
-        for root in &self.roots {
-            let native = self.system_of(root, &settings.at(root).build);
-            value.extend(native.cloned().map(|system| InUse {
-                root,
-                system,
-                is_java: false,
-                aside: None,
-            }));
-            let found = self.java.in_root(root, snapshot);
-            found.left_out.into_iter().for_each(|note| gaps.add(Cause::Limit, note));
-            value.extend(found.builds.into_iter().map(|build| {
-                let aside = (native.is_some() && build.folder != *root).then(|| Arc::clone(&build));
-                InUse { root, system: build, is_java: true, aside }
-            }));
-        }
-        Answer { value, gaps }
     }
 
     /// The C or C++ one. Of several, the one that the user has configured, or else the first.
@@ -133,7 +108,7 @@ impl Workspace {
         }))
     }
 
-    /// The roots that have Java sources, and neither one of `systems` nor a command to build them.
+    /// The roots that have Java sources, and neither a command nor one of `systems` that may build them.
     pub async fn plain_folders(
         &self,
         call: &Call,
@@ -141,12 +116,18 @@ impl Workspace {
         systems: &[InUse<'_>],
     ) -> Result<Vec<Import>> {
         let mut imports = Vec::new();
-        for root in self.roots.iter().filter(|root| systems.iter().all(|own| own.root != *root)) {
+        for root in self.roots.iter().filter(|root| systems.iter().all(|own| own.root != *root || own.tool().is_some())) {
             if call.settings.at(root).build.command.is_none() {
                 imports.extend(self.java_folders[root].import(call, snapshot).await?);
             }
         }
         Ok(imports)
+    }
+
+    /// Whether a root's Java sources are strays in another language's project.
+    pub fn has_other_language(root: &Path, systems: &[InUse<'_>]) -> bool {
+        let mut tools = systems.iter().filter_map(InUse::tool);
+        tools.any(|own| own.folder == root && own.tool.role() == Role::Compiler)
     }
 
     pub async fn projects(&self, call: &Call) -> Result<Answer<Vec<Project>>> {
@@ -162,8 +143,8 @@ impl Workspace {
             projects.extend(import.projects.iter().map(|own| self.qualify(&import.root, own)));
             gaps.merge(import.gaps);
         }
-        for InUse { root, system, aside, .. } in systems {
-            if let Some(build) = aside {
+        for InUse { root, system, sort, is_aside } in systems {
+            if let (Sort::Java(build), true) = (&sort, is_aside) {
                 let job = Job::new(call.clone(), self.services.clone());
                 let own = build.projects(&*build.sketch(&job, &snapshot).await?);
                 projects.extend(own.iter().map(|project| self.qualify(root, project)));
@@ -171,12 +152,17 @@ impl Workspace {
             }
             let (import, error) = self.importer(root, &system, None).fresh(call, &snapshot).await;
             if let Some(import) = import {
-                has_import = true;
+                has_import |= !is_aside;
                 // What an old import could not resolve may be mended by now.
                 if error.is_none() || import.java_modules.is_none() {
                     gaps.merge(import.gaps.clone());
                 }
-                projects.extend(import.projects.iter().map(|project| self.qualify(root, project)));
+                // The default program is one of the root's own build.
+                let is_own = !matches!(&sort, Sort::Tool(own) if is_aside || own.folder != root);
+                projects.extend(import.projects.iter().map(|project| Project {
+                    is_runnable: project.is_runnable && is_own,
+                    ..self.qualify(root, project)
+                }));
             }
             match error {
                 Some(error) if error.code == Code::Cancelled => return Err(error),
@@ -195,7 +181,8 @@ impl Workspace {
 
     pub fn no_build_file(&self) -> String {
         let native = self.systems.iter().map(|(_, system)| system.top_file().display().to_string());
-        let files: Vec<String> = native.chain(Discovery::marks().map(Into::into)).collect();
+        let marks = self.java.marks().iter().chain(self.toolsets.iter().flat_map(Discovery::marks));
+        let files: Vec<String> = native.chain(marks.map(|&mark| mark.into())).collect();
         format!("There is no build file that idegate reads: it looked for {}.", files.join(", "))
     }
 

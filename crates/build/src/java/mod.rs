@@ -3,12 +3,12 @@
 
 mod build;
 mod cache;
-mod discovery;
 mod modules;
 mod sources;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use idegate_model::Result;
@@ -17,10 +17,27 @@ use idegate_model::java::{Library, Module, SourceFolder};
 use serde::{Deserialize, Serialize};
 
 pub use self::build::JavaBuild;
-pub use self::discovery::Discovery;
 pub use self::modules::Modules;
 pub use self::sources::sources_of;
+use crate::discovery::{Family, all_below};
+use crate::gradle::{Gradle, SCRIPTS};
 use crate::job::{Job, Step};
+use crate::maven::{Maven, POM};
+
+pub static FAMILY: Family<JavaBuild> = Family {
+    name: "Java",
+    marks: &[POM, SCRIPTS[0], SCRIPTS[1], SCRIPTS[2], SCRIPTS[3]],
+    is_foreign: |_| false,
+    claim: all_below,
+    open: |root, top, home| {
+        let folder = top.parent().unwrap_or(root);
+        let tool: Arc<dyn Tool> = match top.ends_with(POM) {
+            true => Arc::new(Maven::new(folder, home)),
+            false => Arc::new(Gradle::new(folder, home)),
+        };
+        JavaBuild::new(root, folder, tool, home)
+    },
+};
 
 /// One Java build tool in one folder. It remembers nothing and never waits for its turn.
 #[async_trait]

@@ -18,6 +18,8 @@ pub enum ColumnUnit {
     Display,
     /// javac's diagnostics: a tab runs to the next stop, and all else counts in UTF-16.
     Tabbed,
+    /// Roslyn and tsc.
+    Utf16,
     /// As we count them.
     Characters,
 }
@@ -32,10 +34,16 @@ impl ColumnUnit {
     ) -> Option<u32> {
         Stamp::of(file).filter(|stamp| stamp.length <= MAX_SOURCE_BYTES)?;
         let bytes = std::fs::read(file).ok()?;
+        if self == Self::Utf16 {
+            let text = text::decode(bytes, legacy).0;
+            let units = text.lines().nth(line.checked_sub(1)? as usize)?.encode_utf16();
+            let before = char::decode_utf16(units.take(column.checked_sub(1)? as usize));
+            return Some(before.count() as u32 + 1);
+        }
         let line = bytes.split(|&byte| byte == b'\n').nth(line.checked_sub(1)? as usize)?;
         let (unmarked, before) = (line.strip_prefix(BYTE_ORDER_MARK), column.checked_sub(1)?);
         let length = match self {
-            Self::Characters => return Some(column),
+            Self::Characters | Self::Utf16 => return Some(column),
             Self::Bytes if unmarked.is_some() => (before as usize).saturating_sub(3),
             Self::Bytes => before as usize,
             Self::Tabbed => {

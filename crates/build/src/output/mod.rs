@@ -1,15 +1,20 @@
 //! What a build prints: the log, and the errors found in it.
 
+mod cargo;
 mod cmake;
 mod columns;
 mod compiler;
 mod driver;
+mod go;
 mod gradle;
 mod javac;
 mod linker;
 mod log;
+mod make;
 mod maven;
 mod meson;
+mod msbuild;
+mod scripts;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -55,6 +60,30 @@ pub fn native(
     ]
 }
 
+/// The readers for a Makefile in `folder`, which is taken to compile C or C++.
+pub fn make(folder: &Path) -> Vec<Box<dyn Reader>> {
+    let mut readers = native(folder, [folder.to_owned()], ColumnUnit::Display);
+    readers.push(Box::new(make::Make));
+    readers
+}
+
+pub fn cargo(workspace: &Path) -> Vec<Box<dyn Reader>> {
+    vec![Box::new(cargo::Cargo::new(workspace))]
+}
+
+pub fn go(folder: &Path) -> Vec<Box<dyn Reader>> {
+    vec![Box::new(go::Go::new(folder))]
+}
+
+pub fn msbuild(folder: &Path) -> Vec<Box<dyn Reader>> {
+    vec![Box::new(msbuild::MsBuild::new(folder))]
+}
+
+/// The reader for a script in `folder`, given each package's name and folder.
+pub fn scripts(folder: &Path, packages: Vec<(String, PathBuf)>) -> Vec<Box<dyn Reader>> {
+    vec![Box::new(scripts::Scripts::new(folder, packages))]
+}
+
 pub fn javac() -> Vec<Box<dyn Reader>> {
     vec![Box::new(javac::Javac::default())]
 }
@@ -82,6 +111,8 @@ pub struct Transcript {
 pub struct Findings {
     pub errors: Vec<Finding>,
     pub failed_projects: HashSet<String>,
+    /// What the log gets in place of the line just read, if that was for machines.
+    pub shown: Option<String>,
     error_count: usize,
     warning_count: usize,
     seen: HashSet<u64>,
@@ -111,6 +142,12 @@ impl Findings {
         error.message = text::shorten(error.message.trim(), MAX_MESSAGE_CHARS);
         self.errors.push(Finding { error, unit: ColumnUnit::Display, origin: None });
         self.errors.last_mut()
+    }
+
+    fn error_in(&mut self, unit: ColumnUnit, error: BuildError) {
+        if let Some(finding) = self.error(error) {
+            finding.unit = unit;
+        }
     }
 
     fn warning(&mut self, text: &str) {
@@ -148,7 +185,7 @@ impl Transcript {
         BuildReport {
             tests: None,
             state,
-            configuration: first.and_then(|import| import.configuration.clone()),
+            configuration: self.imports.iter().find_map(|import| import.configuration.clone()),
             directory: first.filter(|_| self.imports.len() == 1).map(|own| own.folder.clone()),
             failed_projects: match state {
                 BuildState::Succeeded => 0,

@@ -57,7 +57,7 @@ impl Search<'_> {
         }
         let mut gaps = Gaps::default();
         let projects = projects(workspace, call, &mut gaps).await?;
-        let runnable = projects.iter().filter(|project| project.is_runnable);
+        let runnable = projects.iter().filter(|project| can_run(project));
         let mut names: Vec<String> = runnable.map(|project| project.name.clone()).collect();
         let is_meant = |project: &&Project| match name {
             None => project.is_runnable,
@@ -65,8 +65,12 @@ impl Search<'_> {
                 is_named(project, name) || project.output.as_deref().map(paths::resolve) == path
             }
         };
-        let meant: Vec<&Project> = projects.iter().filter(is_meant).collect();
-        if let ([project], true) = (meant.as_slice(), meant.iter().all(|own| own.is_runnable)) {
+        let mut meant: Vec<&Project> = projects.iter().filter(is_meant).collect();
+        // A wrapper's target may have the name of the program that it builds.
+        if meant.iter().any(|own| own.is_runnable) {
+            meant.retain(|own| own.is_runnable);
+        }
+        if let ([project], true) = (meant.as_slice(), meant.iter().all(|own| can_run(own))) {
             return self.project(project).await;
         }
         if let Some(folder) = path.as_ref().filter(|path| path.is_dir())
@@ -79,7 +83,8 @@ impl Search<'_> {
         {
             return Ok(found);
         }
-        let scripts = if names.is_empty() { self.entry_points().await? } else { Vec::new() };
+        let has_default = projects.iter().any(|project| project.is_runnable);
+        let scripts = if has_default { Vec::new() } else { self.entry_points().await? };
         names.extend(scripts.iter().map(|script| short_path(workspace, script)));
         let error = match (meant.as_slice(), name, scripts.as_slice()) {
             ([project], ..) => Error::invalid_arguments(format!(
@@ -151,6 +156,11 @@ pub async fn projects(workspace: &Workspace, call: &Call, gaps: &mut Gaps) -> Re
             Ok(Vec::new())
         }
     }
+}
+
+/// An example, or a program of a build beside the workspace's own, runs only when it is named.
+fn can_run(project: &Project) -> bool {
+    project.is_runnable || project.output.is_some() && ["executable", "example"].contains(&project.kind.as_str())
 }
 
 pub fn is_named(project: &Project, name: &str) -> bool {

@@ -1,0 +1,95 @@
+//! Which builds a root has, and which of them a build with no target runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use idegate_model::documents::Snapshot;
+use idegate_model::{Answer, Cause, Gaps, Language, Settings};
+
+use crate::discovery::Found;
+use crate::java::JavaBuild;
+use crate::system::BuildSystem;
+use crate::toolset::{Role, ToolBuild};
+use crate::workspace::Workspace;
+
+/// A build system that a root has now.
+pub struct InUse<'a> {
+    pub root: &'a Path,
+    pub system: Arc<dyn BuildSystem>,
+    pub sort: Sort,
+    /// It stands beside the root's own build, as bindings or documentation do. It is built only
+    /// for those who name its target, so that it costs the others nothing.
+    pub is_aside: bool,
+}
+
+pub enum Sort {
+    /// CMake or Meson.
+    Native,
+    Java(Arc<JavaBuild>),
+    Tool(Arc<ToolBuild>),
+}
+
+impl InUse<'_> {
+    pub fn tool(&self) -> Option<&ToolBuild> {
+        match &self.sort {
+            Sort::Tool(build) => Some(build),
+            _ => None,
+        }
+    }
+
+    pub fn has_configurations(&self) -> bool {
+        matches!(self.sort, Sort::Native) || self.tool().is_some_and(|own| own.tool.has_configurations())
+    }
+}
+
+fn taken<B>(found: Found<B>, gaps: &mut Gaps) -> Vec<Arc<B>> {
+    found.left_out.into_iter().for_each(|note| gaps.add(Cause::Limit, note));
+    found.builds
+}
+
+impl Workspace {
+    pub fn systems(&self, settings: &Settings, snapshot: &Snapshot) -> Answer<Vec<InUse<'_>>> {
+        let (mut value, mut gaps) = (Vec::new(), Gaps::default());
+        for root in &self.roots {
+            let native = self.system_of(root, &settings.at(root).build);
+            let java = taken(self.java.in_root(root, snapshot), &mut gaps);
+            let tools = self.toolsets.iter().flat_map(|own| taken(own.in_root(root, snapshot), &mut gaps));
+            let tools: Vec<_> = tools.collect();
+            let is_led = native.is_some() || java.iter().any(|build| build.folder == *root);
+            let has_java = !java.is_empty();
+            let is_aside = |build: &ToolBuild| is_led || is_aside(build, &tools, root, has_java, snapshot);
+
+            let own = |system, sort, is_aside| InUse { root, system, sort, is_aside };
+            value.extend(native.map(|system| own(Arc::clone(system), Sort::Native, false)));
+            for build in java {
+                let is_aside = native.is_some() && build.folder != *root;
+                value.push(own(build.clone(), Sort::Java(build), is_aside));
+            }
+            for build in &tools {
+                value.push(own(build.clone(), Sort::Tool(Arc::clone(build)), is_aside(build)));
+            }
+        }
+        Answer { value, gaps }
+    }
+}
+
+/// For a root with no CMake, Meson, Maven or Gradle at its top.
+fn is_aside(build: &ToolBuild, all: &[Arc<ToolBuild>], root: &Path, has_java: bool, snapshot: &Snapshot) -> bool {
+    let (role, is_top) = (build.tool.role(), build.folder == root);
+    if is_top && role == Role::Compiler {
+        return false;
+    }
+    let has_source = |folder: &Path, family: &str| {
+        let is_one = |file: &PathBuf| Language::of(file).is_some_and(|own| own.family == family);
+        snapshot.files.iter().any(|file| is_one(file) && file.starts_with(folder))
+    };
+    let others = || all.iter().filter(|other| !std::ptr::eq(other.as_ref(), build));
+    let is_beside = |role| others().any(|other| other.folder == build.folder && other.tool.role() == role);
+    let is_below = || !is_top && others().any(|other| other.folder == root);
+    // Java with no build tool is built as a plain folder.
+    if has_java || has_source(root, "java") || is_below() || is_beside(Role::Compiler) && role != Role::Compiler {
+        return true;
+    }
+    // With no C or C++ to compile, it is there for another tool, or to make documentation.
+    role == Role::Wrapper && (!is_top || is_beside(Role::Scripts)) && !has_source(&build.folder, "cpp")
+}

@@ -1,0 +1,268 @@
+//! Cargo: packages, and their programs and examples.
+
+use std::collections::HashMap;
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use idegate_model::builder::Project;
+use idegate_model::{Error, Result};
+use idegate_system::{paths, text};
+use serde::Deserialize;
+
+use super::run::{self, words};
+use super::{EXECUTABLE, Reading, Role, Site, Tool, ToolBuild, is_vendored, project};
+use crate::discovery::{Family, Holds, all_below};
+use crate::job::{Job, Step};
+use crate::output;
+use crate::system::BuildPlan;
+
+pub static FAMILY: Family<ToolBuild> = Family {
+    name: "Cargo",
+    marks: &["Cargo.toml"],
+    is_foreign: is_vendored,
+    claim,
+    open: |root, top, _| ToolBuild::new(root, top, Cargo),
+};
+
+struct Cargo;
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+    target_directory: PathBuf,
+    workspace_root: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    manifest_path: PathBuf,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    crate_types: Vec<String>,
+    #[serde(default, rename = "required-features")]
+    required_features: Vec<String>,
+}
+
+impl Target {
+    fn is(&self, kind: &str) -> bool {
+        self.kind.iter().any(|own| own == kind)
+    }
+
+    fn is_library(&self) -> bool {
+        self.kind.iter().any(|kind| kind.ends_with("lib") || kind == "proc-macro")
+    }
+}
+
+fn toml_of(file: &Path) -> Option<toml::Table> {
+    text::read(file)?.parse().ok()
+}
+
+fn workspace_of(manifest: &Path) -> Option<toml::Value> {
+    toml_of(manifest)?.remove("workspace")
+}
+
+/// Cargo refuses a package below a workspace unless it is a member, excluded, or a workspace.
+fn claim(top: &Path) -> Option<Holds> {
+    let Some(mut manifest) = toml_of(top) else { return all_below(top) };
+    let Some(workspace) = manifest.remove("workspace") else { return Some(Box::new(|_| false)) };
+    let folder = top.parent()?.to_owned();
+    let excluded = workspace.get("exclude").and_then(toml::Value::as_array).into_iter().flatten();
+    let excluded: Vec<_> = excluded.filter_map(|own| Some(folder.join(own.as_str()?))).collect();
+    Some(Box::new(move |file| {
+        file.starts_with(&folder)
+            && !excluded.iter().any(|own| file.starts_with(own))
+            && workspace_of(file).is_none()
+    }))
+}
+
+/// Cargo's name for a configuration, and that of its folder.
+fn profile(configuration: Option<&str>) -> (&str, &str) {
+    let name = configuration.unwrap_or("dev");
+    match name.to_lowercase().as_str() {
+        "debug" | "dev" => ("dev", "debug"),
+        "release" | "relwithdebinfo" | "minsizerel" => ("release", "release"),
+        "test" => ("test", "debug"),
+        "bench" => ("bench", "release"),
+        _ => (name, name),
+    }
+}
+
+/// The platform that Cargo is configured to build for, which has a folder of its own.
+fn platform(job: &Job, folder: &Path) -> Option<String> {
+    let environment = &job.call.environment;
+    let home = environment.get("CARGO_HOME").map(PathBuf::from);
+    let home = home.or_else(|| Some(Path::new(environment.get("HOME")?).join(".cargo")));
+    let folders = folder.ancestors().map(|own| own.join(".cargo")).chain(home);
+    let mut files = folders.flat_map(|own| [own.join("config"), own.join("config.toml")]);
+    let named = |file: PathBuf| {
+        let target = toml_of(&file)?.get("build")?.get("target")?.clone();
+        Some(target.get(0).unwrap_or(&target).as_str()?.to_owned())
+    };
+    environment.get("CARGO_BUILD_TARGET").map(Into::into).or_else(|| files.find_map(named))
+}
+
+/// The options for all but benchmarks, which often need a nightly compiler.
+fn all_targets<'a>(packages: impl IntoIterator<Item = &'a Package>) -> Vec<String> {
+    let targets: Vec<_> = packages.into_iter().flat_map(|package| &package.targets).collect();
+    let kinds = [
+        ("--lib", targets.iter().any(|target| target.is_library())),
+        ("--bins", targets.iter().any(|target| target.is("bin"))),
+        ("--examples", targets.iter().any(|target| target.is("example"))),
+        ("--tests", true),
+    ];
+    kinds.into_iter().filter(|(_, is_there)| *is_there).map(|(option, _)| option.into()).collect()
+}
+
+/// A package's projects. The program that has its name stands for it.
+fn projects_of(package: &Package, built: &Path) -> Vec<(Project, Choice)> {
+    let manifest = paths::resolve(&package.manifest_path);
+    let packages = words(&["--package", &package.name]);
+    let mut whole = (
+        project(&package.name, &manifest, "package", None),
+        Choice { packages: packages.clone(), targets: all_targets([package]) },
+    );
+    let mut others = Vec::new();
+    for target in &package.targets {
+        let (option, kind, folder) = match target.crate_types == ["bin"] {
+            true if target.is("bin") => ("bin", EXECUTABLE, built.to_owned()),
+            true if target.is("example") => ("example", "example", built.join("examples")),
+            _ => continue,
+        };
+        let file = folder.join(format!("{}{EXE_SUFFIX}", target.name));
+        let mut own = project(&target.name, &manifest, kind, Some(file));
+        let features = target.required_features.iter().flat_map(|name| words(&["--features", name]));
+        let packages: Vec<_> = packages.iter().cloned().chain(features).collect();
+        if kind == EXECUTABLE && target.name == package.name {
+            (whole.0, whole.1.packages) = (own, packages);
+        } else {
+            own.unique_name = format!("{}/{option}/{}", package.name, target.name);
+            others.push((own, Choice { packages, targets: words(&[&format!("--{option}"), &target.name]) }));
+        }
+    }
+    if whole.0.output.is_none() && package.targets.iter().any(Target::is_library) {
+        whole.0.kind = "library".into();
+    }
+    [whole].into_iter().chain(others).collect()
+}
+
+#[async_trait]
+impl Tool for Cargo {
+    fn name(&self) -> &'static str {
+        "Cargo"
+    }
+
+    fn role(&self) -> Role {
+        Role::Compiler
+    }
+
+    fn has_configurations(&self) -> bool {
+        true
+    }
+
+    fn build_file_endings(&self) -> &'static [&'static str] {
+        &["/Cargo.toml", "/.cargo/config.toml", "/.cargo/config"]
+    }
+
+    fn listed_endings(&self) -> &'static [&'static str] {
+        &["/Cargo.toml", "/.cargo/config.toml", "/.cargo/config", ".rs"]
+    }
+
+    async fn read(&self, job: &Job, site: Site<'_>) -> Result<Reading> {
+        let (profile, folder_name) = profile(site.configuration);
+        let mut plan = Plan {
+            folder: site.folder.to_owned(),
+            workspace: site.folder.to_owned(),
+            profile: profile.to_owned(),
+            everything: Choice::default(),
+            choices: HashMap::new(),
+        };
+        let arguments = words(&["metadata", "--no-deps", "--offline", "--format-version=1"]);
+        let mut step = plan.step(job, arguments).await?;
+        if !job.is_build {
+            step.environment.set("RUSTUP_AUTO_INSTALL", "0");
+        }
+        let printed = run::ask(job, step).await?;
+        let mut metadata: Metadata = serde_json::from_slice(&printed).map_err(Error::internal)?;
+        plan.workspace = paths::resolve(&metadata.workspace_root);
+
+        let mut notes = Vec::new();
+        if plan.workspace != site.folder {
+            // A member that was opened by itself.
+            metadata.packages.retain(|own| paths::resolve(&own.manifest_path).starts_with(site.folder));
+            let names = metadata.packages.iter().flat_map(|own| words(&["--package", &own.name]));
+            plan.everything.packages = names.collect();
+        } else if workspace_of(site.top).is_some_and(|own| own.get("default-members").is_some()) {
+            notes.push("With no target, Cargo builds only the workspace's default-members.".into());
+        } else {
+            plan.everything.packages = words(&["--workspace"]);
+        }
+        plan.everything.targets = match notes.is_empty() {
+            true => all_targets(&metadata.packages),
+            // `--lib` is an error if no default member has one.
+            false => words(&["--bins", "--examples", "--tests"]),
+        };
+
+        let output = paths::resolve(&metadata.target_directory);
+        let platform = platform(job, site.folder).unwrap_or_default();
+        let built = output.join(platform.trim_end_matches(".json")).join(folder_name);
+        let mut projects = Vec::new();
+        for (project, choice) in metadata.packages.iter().flat_map(|own| projects_of(own, &built)) {
+            plan.choices.insert(project.unique_name.clone(), choice);
+            projects.push(project);
+        }
+        let configuration = match profile {
+            "dev" => "Debug",
+            "release" => "Release",
+            other => other,
+        };
+        let configuration = Some(configuration.to_owned());
+        Ok(Reading { configuration, output: Some(output), notes, ..Reading::new(projects, plan) })
+    }
+}
+
+/// The options that pick a project.
+#[derive(Default)]
+struct Choice {
+    packages: Vec<String>,
+    targets: Vec<String>,
+}
+
+struct Plan {
+    folder: PathBuf,
+    /// Where the compiler's paths start.
+    workspace: PathBuf,
+    profile: String,
+    everything: Choice,
+    choices: HashMap<String, Choice>,
+}
+
+impl Plan {
+    async fn step(&self, job: &Job, arguments: Vec<String>) -> Result<Step> {
+        run::step(job, "cargo", &self.folder, arguments, output::cargo(&self.workspace)).await
+    }
+
+    fn choice(&self, target: Option<&str>) -> &Choice {
+        target.and_then(|name| self.choices.get(name)).unwrap_or(&self.everything)
+    }
+
+    /// The profile and the packages.
+    fn selection(&self, target: Option<&str>) -> Vec<String> {
+        [words(&["--profile", &self.profile]), self.choice(target).packages.clone()].concat()
+    }
+}
+
+#[async_trait]
+impl BuildPlan for Plan {
+    async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>> {
+        let command = words(&["build", "--keep-going", "--message-format=json"]);
+        let arguments = [command, self.selection(target), self.choice(target).targets.clone()];
+        Ok(vec![self.step(job, arguments.concat()).await?])
+    }
+}

@@ -1,0 +1,95 @@
+//! Finding the user's own build tools, and asking them things.
+
+use std::path::{Path, PathBuf};
+
+use idegate_model::{Code, Error, Result};
+use idegate_system::{executables, process, text};
+
+use crate::job::{Job, Step};
+use crate::output::Reader;
+
+const MAX_REASON_CHARS: usize = 600;
+const SYSTEM_PLACES: [&str; 3] = ["/usr/local/bin", "/opt/homebrew/bin", "/usr/bin"];
+
+/// Where a program is when it isn't on `PATH`. `$` starts a variable.
+fn usual_places(name: &str) -> &'static [&'static str] {
+    match name {
+        "cargo" => &["$CARGO_HOME/bin", "$HOME/.cargo/bin"],
+        "go" => &["$GOROOT/bin", "/usr/local/go/bin", "/usr/lib/go/bin"],
+        "dotnet" => &[
+            "$DOTNET_ROOT/",
+            "$HOME/.dotnet",
+            "/usr/share/dotnet",
+            "/usr/lib/dotnet",
+            "/usr/local/share/dotnet",
+        ],
+        "npm" | "pnpm" | "yarn" | "bun" => {
+            &["$NVM_BIN/", "$PNPM_HOME/", "$HOME/.volta/bin", "$HOME/.local/share/pnpm", "$HOME/.bun/bin"]
+        }
+        _ => &[],
+    }
+}
+
+/// The one that `config.toml` names, else on the caller's `PATH`, else in a usual place.
+async fn program(job: &Job, name: &str) -> Result<PathBuf> {
+    if job.call.settings.programs.contains_key(name) {
+        return Ok(job.services.programs.find(&job.call, name).await?.path);
+    }
+    let environment = &job.call.environment;
+    let expand = |place: &&str| match place.strip_prefix('$').and_then(|own| own.split_once('/')) {
+        Some((variable, rest)) => Some(Path::new(environment.get(variable)?).join(rest)),
+        None => Some(PathBuf::from(place)),
+    };
+    let usual = usual_places(name).iter().chain(&SYSTEM_PLACES).filter_map(expand);
+    let mut folders = environment.search_path().into_iter().chain(usual).filter(|own| own.is_absolute());
+    folders.find_map(|folder| executables::in_folder(&folder, name)).ok_or_else(|| {
+        Error::new(Code::ToolNotAvailable, format!("`{name}` is not on PATH or in its usual places."))
+            .hint(format!("Install {name}, or put its folder on the PATH of the client."))
+    })
+}
+
+/// A run of the user's `name`, in the caller's environment.
+pub(super) async fn step(
+    job: &Job,
+    name: &str,
+    folder: &Path,
+    arguments: Vec<String>,
+    readers: Vec<Box<dyn Reader>>,
+) -> Result<Step> {
+    let program = program(job, name).await?;
+    let mut environment = job.call.environment.as_ref().clone();
+    // It calls its neighbours by name, as npm does node.
+    let mut folders = environment.search_path();
+    if let Some(own) = program.parent().filter(|own| !folders.iter().any(|other| other == own)) {
+        folders.push(own.to_owned());
+        let path = std::env::join_paths(folders).map_err(Error::internal)?;
+        environment.set("PATH", path.to_string_lossy());
+    }
+    let arguments = arguments.into_iter().map(Into::into).collect();
+    Ok(Step { program, arguments, folder: folder.to_owned(), environment, readers })
+}
+
+/// What a step prints on its standard output. Only a failure goes to the transcript.
+pub(super) async fn ask(job: &Job, step: Step) -> Result<Vec<u8>> {
+    let Step { program, arguments, folder, environment, readers } = step;
+    let mut command = process::command(&program, &environment);
+    command.args(arguments).current_dir(&folder);
+    let name = program.display();
+    job.call.report(format!("Asking {name} for the projects in {}", folder.display()));
+    let output = job.call.wait_for("the list of projects", process::output(command)).await?;
+    let output = output.map_err(|error| {
+        Error::new(Code::ToolNotAvailable, format!("{name} does not start: {error}."))
+    })?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
+    job.transcribe(said.as_slice(), &folder, readers);
+    let reason = text::shorten(String::from_utf8_lossy(&said).trim(), MAX_REASON_CHARS);
+    let message = format!("{name} can't read the projects in {}: {reason}", folder.display());
+    Err(Error::new(Code::ProjectImportFailed, message))
+}
+
+pub(super) fn words(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).collect()
+}
