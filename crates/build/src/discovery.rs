@@ -121,14 +121,20 @@ impl<B> Discovery<B> {
 
     fn rank(&self, file: &Path) -> Option<usize> {
         let name = file.file_name()?.to_str()?;
-        let is_it = |mark: &&str| mark.strip_prefix('*').map_or(name == *mark, |end| name.ends_with(end));
+        let is_it =
+            |mark: &&str| mark.strip_prefix('*').map_or(name == *mark, |end| name.ends_with(end));
         self.family.marks.iter().position(is_it)
     }
 
     /// Those at the top count even if they are ignored.
     fn files_at(&self, root: &Path) -> BTreeSet<PathBuf> {
         let files: Vec<PathBuf> = match self.family.marks.iter().any(|mark| mark.starts_with('*')) {
-            true => std::fs::read_dir(root).into_iter().flatten().flatten().map(|own| own.path()).collect(),
+            true => std::fs::read_dir(root)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|own| own.path())
+                .collect(),
             false => self.family.marks.iter().map(|mark| root.join(mark)).collect(),
         };
         files.into_iter().filter(|file| self.rank(file).is_some() && file.is_file()).collect()

@@ -90,15 +90,19 @@ impl Builds {
 #[async_trait]
 impl Builder for Builds {
     fn solution(&self) -> Option<PathBuf> {
-        self.workspace.roots.iter().find_map(|root| {
-            let native = self.workspace.system_of(root, &BuildSettings::default());
-            let java = || Some(self.workspace.java.at_top(root)?.top_file());
-            native.map(|system| system.top_file()).or_else(java)
-        }).or_else(|| {
-            let Workspace { roots, toolsets, .. } = self.workspace.as_ref();
-            let top = |root: &PathBuf| toolsets.iter().find_map(|own| own.at_top(root));
-            roots.iter().find_map(top).map(|build| build.top_file())
-        })
+        self.workspace
+            .roots
+            .iter()
+            .find_map(|root| {
+                let native = self.workspace.system_of(root, &BuildSettings::default());
+                let java = || Some(self.workspace.java.at_top(root)?.top_file());
+                native.map(|system| system.top_file()).or_else(java)
+            })
+            .or_else(|| {
+                let Workspace { roots, toolsets, .. } = self.workspace.as_ref();
+                let top = |root: &PathBuf| toolsets.iter().find_map(|own| own.at_top(root));
+                roots.iter().find_map(top).map(|build| build.top_file())
+            })
     }
 
     async fn projects(&self, call: &Call) -> Result<Answer<Vec<Project>>> {

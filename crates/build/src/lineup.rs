@@ -38,7 +38,8 @@ impl InUse<'_> {
     }
 
     pub fn has_configurations(&self) -> bool {
-        matches!(self.sort, Sort::Native) || self.tool().is_some_and(|own| own.tool.has_configurations())
+        matches!(self.sort, Sort::Native)
+            || self.tool().is_some_and(|own| own.tool.has_configurations())
     }
 }
 
@@ -53,11 +54,13 @@ impl Workspace {
         for root in &self.roots {
             let native = self.system_of(root, &settings.at(root).build);
             let java = taken(self.java.in_root(root, snapshot), &mut gaps);
-            let tools = self.toolsets.iter().flat_map(|own| taken(own.in_root(root, snapshot), &mut gaps));
+            let tools =
+                self.toolsets.iter().flat_map(|own| taken(own.in_root(root, snapshot), &mut gaps));
             let tools: Vec<_> = tools.collect();
             let is_led = native.is_some() || java.iter().any(|build| build.folder == *root);
             let has_java = !java.is_empty();
-            let is_aside = |build: &ToolBuild| is_led || is_aside(build, &tools, root, has_java, snapshot);
+            let is_aside =
+                |build: &ToolBuild| is_led || is_aside(build, &tools, root, has_java, snapshot);
 
             let own = |system, sort, is_aside| InUse { root, system, sort, is_aside };
             value.extend(native.map(|system| own(Arc::clone(system), Sort::Native, false)));
@@ -74,7 +77,13 @@ impl Workspace {
 }
 
 /// For a root with no CMake, Meson, Maven or Gradle at its top.
-fn is_aside(build: &ToolBuild, all: &[Arc<ToolBuild>], root: &Path, has_java: bool, snapshot: &Snapshot) -> bool {
+fn is_aside(
+    build: &ToolBuild,
+    all: &[Arc<ToolBuild>],
+    root: &Path,
+    has_java: bool,
+    snapshot: &Snapshot,
+) -> bool {
     let (role, is_top) = (build.tool.role(), build.folder == root);
     if is_top && role == Role::Compiler {
         return false;
@@ -84,12 +93,19 @@ fn is_aside(build: &ToolBuild, all: &[Arc<ToolBuild>], root: &Path, has_java: bo
         snapshot.files.iter().any(|file| is_one(file) && file.starts_with(folder))
     };
     let others = || all.iter().filter(|other| !std::ptr::eq(other.as_ref(), build));
-    let is_beside = |role| others().any(|other| other.folder == build.folder && other.tool.role() == role);
+    let is_beside =
+        |role| others().any(|other| other.folder == build.folder && other.tool.role() == role);
     let is_below = || !is_top && others().any(|other| other.folder == root);
     // Java with no build tool is built as a plain folder.
-    if has_java || has_source(root, "java") || is_below() || is_beside(Role::Compiler) && role != Role::Compiler {
+    if has_java
+        || has_source(root, "java")
+        || is_below()
+        || is_beside(Role::Compiler) && role != Role::Compiler
+    {
         return true;
     }
     // With no C or C++ to compile, it is there for another tool, or to make documentation.
-    role == Role::Wrapper && (!is_top || is_beside(Role::Scripts)) && !has_source(&build.folder, "cpp")
+    role == Role::Wrapper
+        && (!is_top || is_beside(Role::Scripts))
+        && !has_source(&build.folder, "cpp")
 }

@@ -10,10 +10,10 @@ use idegate_system::{executables, paths};
 
 use crate::importer::Hold;
 use crate::job::{Job, Step};
+use crate::lineup::{InUse, Sort};
 use crate::output::{self, ColumnUnit};
 use crate::system::Import;
 use crate::workspace::Workspace;
-use crate::lineup::{InUse, Sort};
 
 struct Part {
     import: Arc<Import>,
@@ -49,12 +49,16 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     }
 
     let note = |note| job.transcript.lock().notes.push(note);
-    folders.retain(|own| request.target.is_some() || !Workspace::has_other_language(&own.root, &systems));
-    let parts = folders.into_iter().map(|own| Part { import: Arc::new(own), whole: None, hold: None });
+    folders.retain(|own| {
+        request.target.is_some() || !Workspace::has_other_language(&own.root, &systems)
+    });
+    let parts =
+        folders.into_iter().map(|own| Part { import: Arc::new(own), whole: None, hold: None });
     let (mut parts, mut succeeded) = (Vec::from_iter(parts), true);
     // A command may build in the folder that the settings name, so that one is configured for it.
     let is_needed = |own: &InUse| {
-        !has_command(own.root) || matches!(own.sort, Sort::Native) && settings(own.root).directory.is_some()
+        !has_command(own.root)
+            || matches!(own.sort, Sort::Native) && settings(own.root).directory.is_some()
     };
     let mut systems: Vec<_> = systems.into_iter().filter(is_needed).collect();
     systems.sort_by_key(|own| (own.is_aside, own.is_aside && own.tool().is_none()));
@@ -76,8 +80,12 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
             }
             // One that doesn't have the target must not fail its build.
             if is_one_of_several && whole.as_ref().is_some_and(|whole| whole != target) {
-                let (import, _) = workspace.importer(root, system, None).fresh(&job.call, &snapshot).await;
-                let Some(part) = import.map(|import| Part { import, whole: None, hold: None }) else { continue };
+                let (import, _) =
+                    workspace.importer(root, system, None).fresh(&job.call, &snapshot).await;
+                let Some(part) = import.map(|import| Part { import, whole: None, hold: None })
+                else {
+                    continue;
+                };
                 if choose(workspace, std::slice::from_ref(&part), target).is_err() {
                     parts.push(part);
                     continue;
@@ -150,7 +158,9 @@ fn set_aside(workspace: &Workspace, systems: &mut Vec<InUse<'_>>) -> Vec<String>
     }
     if !wholes.is_empty() {
         let files = wholes.join(", ");
-        notes.push(format!("Not built: {files}. Pass such a file, or one of its projects, as target."));
+        notes.push(format!(
+            "Not built: {files}. Pass such a file, or one of its projects, as target."
+        ));
     }
     notes
 }
@@ -172,8 +182,8 @@ fn choose<'a>(
 ) -> Result<Vec<(&'a Part, Option<&'a str>)>> {
     let name_in = |part: &'a Part| {
         if part.whole.as_deref() == Some(target) {
- return Some((part, None));
- }
+            return Some((part, None));
+        }
         let project = part.import.projects.iter().find(|project| {
             project.name == target
                 || workspace.unique_name(&part.import.root, &project.unique_name) == target
@@ -190,7 +200,8 @@ fn choose<'a>(
         Some(name) => format!("The nearest is `{name}`; search_project lists them all."),
         None => "search_project lists the targets.".to_owned(),
     };
-    let unread = parts.iter().filter(|part| part.hold.is_none()).filter_map(|part| part.import.gaps.note());
+    let unread =
+        parts.iter().filter(|part| part.hold.is_none()).filter_map(|part| part.import.gaps.note());
     let hint = [hint].into_iter().chain(unread).collect::<Vec<_>>().join(" ");
     Err(Error::invalid_arguments(format!("There is no target `{target}`.")).hint(hint))
 }

@@ -89,8 +89,10 @@ pub struct Import {
 impl Import {
     /// Whether the build writes among the sources, rather than into a folder of its own.
     pub fn is_in_source(&self) -> bool {
-        self.java_modules.is_some() || self.root.starts_with(&self.folder)
- || !self.projects.is_empty() && self.projects.iter().all(|own| own.file.starts_with(&self.folder))
+        self.java_modules.is_some()
+            || self.root.starts_with(&self.folder)
+            || !self.projects.is_empty()
+                && self.projects.iter().all(|own| own.file.starts_with(&self.folder))
     }
 }
 

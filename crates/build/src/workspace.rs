@@ -15,12 +15,12 @@ use parking_lot::Mutex;
 use crate::discovery::Discovery;
 use crate::importer::Importer;
 use crate::java::{self, JavaBuild};
-use crate::lineup::{InUse, Sort};
-use crate::toolset::{self, Role, ToolBuild};
 use crate::java_folder::JavaFolder;
 use crate::job::Job;
+use crate::lineup::{InUse, Sort};
 use crate::prepared::Prepared;
 use crate::system::{self, BuildSystem, Import};
+use crate::toolset::{self, Role, ToolBuild};
 
 /// What jobs and importers need from the host.
 #[derive(Clone)]
@@ -74,7 +74,10 @@ impl Workspace {
                 .map(|root| (root.clone(), Arc::new(JavaFolder::new(root, home))))
                 .collect(),
             java: Discovery::new(&java::FAMILY, roots, home),
- toolsets: toolset::FAMILIES.iter().map(|own| Discovery::new(own, roots, home)).collect(),
+            toolsets: toolset::FAMILIES
+                .iter()
+                .map(|own| Discovery::new(own, roots, home))
+                .collect(),
             systems,
             importers: Mutex::default(),
         }
@@ -116,7 +119,11 @@ impl Workspace {
         systems: &[InUse<'_>],
     ) -> Result<Vec<Import>> {
         let mut imports = Vec::new();
-        for root in self.roots.iter().filter(|root| systems.iter().all(|own| own.root != *root || own.tool().is_some())) {
+        for root in self
+            .roots
+            .iter()
+            .filter(|root| systems.iter().all(|own| own.root != *root || own.tool().is_some()))
+        {
             if call.settings.at(root).build.command.is_none() {
                 imports.extend(self.java_folders[root].import(call, snapshot).await?);
             }

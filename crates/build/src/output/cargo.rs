@@ -14,7 +14,9 @@ const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ *--> (.+):([0-9]+):([0-9]+)$"));
 static FAILED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^error: (?:could not compile|(?<script>failed to run custom build command for)) `(?<package>[^` ]+)")
+    pattern(
+        r"^error: (?:could not compile|(?<script>failed to run custom build command for)) `(?<package>[^` ]+)",
+    )
 });
 
 pub struct Cargo {
@@ -48,7 +50,9 @@ impl Cargo {
         // Inside another crate's macro, the place to mend is where it is used.
         let mut span = primary;
         let is_foreign = |span: &Value| {
-            !self.file(&text(&span["file_name"])).is_some_and(|file| file.starts_with(&self.workspace))
+            !self
+                .file(&text(&span["file_name"]))
+                .is_some_and(|file| file.starts_with(&self.workspace))
         };
         while is_foreign(span) && span["expansion"].is_object() {
             span = &span["expansion"]["span"];
@@ -59,7 +63,9 @@ impl Cargo {
             line: number("line_start"),
             column: number("column_start"),
             code: message["code"]["code"].as_str().map(Into::into),
-            message: primary["label"].as_str().map_or(said.clone(), |label| format!("{said}: {label}")),
+            message: primary["label"]
+                .as_str()
+                .map_or(said.clone(), |label| format!("{said}: {label}")),
             file,
         };
         findings.error_in(ColumnUnit::Characters, error);
@@ -76,7 +82,8 @@ impl Cargo {
         } else if let Some(parts) = PLACE.captures(line).filter(|_| self.plain.is_some()) {
             let file = self.file(&parts[1]);
             if let Some(error) = self.plain.as_mut().filter(|_| file.is_some()) {
-                (error.file, error.line, error.column) = (file, parts[2].parse().ok(), parts[3].parse().ok());
+                (error.file, error.line, error.column) =
+                    (file, parts[2].parse().ok(), parts[3].parse().ok());
             }
             self.finish(findings);
         } else {

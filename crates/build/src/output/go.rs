@@ -10,7 +10,9 @@ use regex::Regex;
 use super::{ColumnUnit, Findings, Reader, pattern};
 
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:go: )?(?<file>\S.*?\.(?:go|mod|work|s|c|h|cc|cpp)):(?<line>[0-9]+)(?::(?<column>[0-9]+))?: (?<message>.*)$")
+    pattern(
+        r"^(?:go: )?(?<file>\S.*?\.(?:go|mod|work|s|c|h|cc|cpp)):(?<line>[0-9]+)(?::(?<column>[0-9]+))?: (?<message>.*)$",
+    )
 });
 
 pub struct Go {
@@ -40,7 +42,8 @@ impl Reader for Go {
             return true;
         }
         let Some(parts) = MESSAGE.captures(line) else { return false };
-        let (file, message) = (paths::resolve(&self.folder.join(&parts["file"])), &parts["message"]);
+        let (file, message) =
+            (paths::resolve(&self.folder.join(&parts["file"])), &parts["message"]);
         if !file.is_file() {
             return false;
         }

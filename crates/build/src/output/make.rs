@@ -8,7 +8,9 @@ use regex::Regex;
 use super::{Findings, Reader, pattern};
 
 static FATAL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:g?make(?:\[[0-9]+\])?|(?<file>\S.*?):(?<line>[0-9]+)): \*\*\* (?<message>[^\[].*?)(?:  Stop\.)?$")
+    pattern(
+        r"^(?:g?make(?:\[[0-9]+\])?|(?<file>\S.*?):(?<line>[0-9]+)): \*\*\* (?<message>[^\[].*?)(?:  Stop\.)?$",
+    )
 });
 
 pub struct Make;
@@ -18,7 +20,12 @@ impl Reader for Make {
         let Some(parts) = FATAL.captures(line) else { return false };
         let file = parts.name("file").and_then(|file| findings.locate(file.as_str()));
         let line = file.as_ref().and_then(|_| parts["line"].parse().ok());
-        findings.error(BuildError { file, line, message: parts["message"].into(), ..BuildError::default() });
+        findings.error(BuildError {
+            file,
+            line,
+            message: parts["message"].into(),
+            ..BuildError::default()
+        });
         true
     }
 }

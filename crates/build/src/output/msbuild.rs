@@ -35,7 +35,8 @@ impl Reader for MsBuild {
             findings.warning(said.trim());
             return true;
         }
-        let file = Some(paths::resolve(&self.folder.join(&parts["file"]))).filter(|own| own.is_file());
+        let file =
+            Some(paths::resolve(&self.folder.join(&parts["file"]))).filter(|own| own.is_file());
         let own_project = Some(&parts["file"]).filter(|own| own.ends_with("proj"));
         findings.failed_projects.extend(own_project.or(text("project")).map(Into::into));
         let number = |name| file.as_ref().and(text(name)).and_then(|own| own.parse().ok());

@@ -48,7 +48,8 @@ impl Scripts {
     }
 
     fn enter(&mut self, package: &str) -> bool {
-        let is_it = |own: &&(String, PathBuf)| own.0 == package || own.1 == self.folder.join(package);
+        let is_it =
+            |own: &&(String, PathBuf)| own.0 == package || own.1 == self.folder.join(package);
         let found = self.packages.iter().find(is_it);
         if let Some((_, folder)) = found {
             self.current.clone_from(folder);
@@ -66,11 +67,19 @@ impl Scripts {
         file.map(|file| paths::resolve(&file))
     }
 
-    fn error(&self, parts: &Captures<'_>, message: &str, unit: ColumnUnit, first: u32, findings: &mut Findings) {
+    fn error(
+        &self,
+        parts: &Captures<'_>,
+        message: &str,
+        unit: ColumnUnit,
+        first: u32,
+        findings: &mut Findings,
+    ) {
         let file = self.file(&parts["file"]);
         let number = |name: &str| file.as_ref().and(parts[name].parse::<u32>().ok());
         let holders = self.packages.iter().map(|(_, folder)| folder);
-        let holder = holders.filter(|own| file.as_ref().is_some_and(|file| file.starts_with(own))).max();
+        let holder =
+            holders.filter(|own| file.as_ref().is_some_and(|file| file.starts_with(own))).max();
         findings.failed_projects.insert(holder.unwrap_or(&self.current).display().to_string());
         let error = BuildError {
             line: number("line"),
@@ -114,7 +123,10 @@ impl Reader for Scripts {
         } else if let Some((parts, unit, first)) =
             forms.find_map(|(form, unit, first)| Some((form.captures(line)?, *unit, *first)))
         {
-            match parts.name("level").is_some_and(|own| own.as_str().eq_ignore_ascii_case("warning")) {
+            match parts
+                .name("level")
+                .is_some_and(|own| own.as_str().eq_ignore_ascii_case("warning"))
+            {
                 true => findings.warning(line),
                 false => self.error(&parts, &parts["message"], unit, first, findings),
             }

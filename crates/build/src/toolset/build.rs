@@ -41,7 +41,8 @@ impl ToolBuild {
 
     /// Beside CMake or Meson, the settings' configuration is theirs, and may be a preset.
     fn configuration<'a>(&self, variant: Variant<'a>) -> Option<&'a str> {
-        let is_theirs = ["CMakeLists.txt", "meson.build"].iter().any(|own| self.root.join(own).is_file());
+        let is_theirs =
+            ["CMakeLists.txt", "meson.build"].iter().any(|own| self.root.join(own).is_file());
         if is_theirs { variant.configuration } else { variant.wanted() }
     }
 }
@@ -65,7 +66,9 @@ impl BuildSystem for ToolBuild {
     }
 
     fn configuration_named(&self, name: &str) -> Result<String> {
-        if name.starts_with('-') || !name.chars().all(|own| own.is_alphanumeric() || " -_.".contains(own)) {
+        if name.starts_with('-')
+            || !name.chars().all(|own| own.is_alphanumeric() || " -_.".contains(own))
+        {
             let message = format!("`{name}` is no configuration of {}.", self.name());
             return Err(Error::invalid_arguments(message).hint("Pass Debug or Release."));
         }
@@ -105,14 +108,21 @@ impl BuildSystem for ToolBuild {
             names.insert(project.unique_name.clone(), own);
         }
         if reading.projects.is_empty() {
-            reading.projects.push(project(&self.whole(), top, &format!("{} build", self.name()), None));
+            reading.projects.push(project(
+                &self.whole(),
+                top,
+                &format!("{} build", self.name()),
+                None,
+            ));
         }
 
         // Outer files count too, such as a Directory.Build.props.
-        let files = snapshot.files.iter().filter(|file| self.is_build_file(file) && file.starts_with(root));
+        let files =
+            snapshot.files.iter().filter(|file| self.is_build_file(file) && file.starts_with(root));
         let files: Vec<PathBuf> = files.chain([top]).cloned().collect();
         let listing = Listing::of_endings(root, self.tool.listed_endings(), &snapshot);
-        let record = move || Inputs::record(files, Some(listing), &snapshot, clock, &Inputs::default());
+        let record =
+            move || Inputs::record(files, Some(listing), &snapshot, clock, &Inputs::default());
         Ok(Import {
             root: root.clone(),
             projects: reading.projects,

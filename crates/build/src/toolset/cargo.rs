@@ -137,13 +137,17 @@ fn projects_of(package: &Package, built: &Path) -> Vec<(Project, Choice)> {
         };
         let file = folder.join(format!("{}{EXE_SUFFIX}", target.name));
         let mut own = project(&target.name, &manifest, kind, Some(file));
-        let features = target.required_features.iter().flat_map(|name| words(&["--features", name]));
+        let features =
+            target.required_features.iter().flat_map(|name| words(&["--features", name]));
         let packages: Vec<_> = packages.iter().cloned().chain(features).collect();
         if kind == EXECUTABLE && target.name == package.name {
             (whole.0, whole.1.packages) = (own, packages);
         } else {
             own.unique_name = format!("{}/{option}/{}", package.name, target.name);
-            others.push((own, Choice { packages, targets: words(&[&format!("--{option}"), &target.name]) }));
+            others.push((
+                own,
+                Choice { packages, targets: words(&[&format!("--{option}"), &target.name]) },
+            ));
         }
     }
     if whole.0.output.is_none() && package.targets.iter().any(Target::is_library) {
@@ -195,7 +199,9 @@ impl Tool for Cargo {
         let mut notes = Vec::new();
         if plan.workspace != site.folder {
             // A member that was opened by itself.
-            metadata.packages.retain(|own| paths::resolve(&own.manifest_path).starts_with(site.folder));
+            metadata
+                .packages
+                .retain(|own| paths::resolve(&own.manifest_path).starts_with(site.folder));
             let names = metadata.packages.iter().flat_map(|own| words(&["--package", &own.name]));
             plan.everything.packages = names.collect();
         } else if workspace_of(site.top).is_some_and(|own| own.get("default-members").is_some()) {

@@ -37,8 +37,9 @@ const QUIET: [(&str, &str); 6] = [
 static SLN_PROJECT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^\s*Project\("[^"]*"\)\s*=\s*"[^"]*"\s*,\s*"([^"]*)""#));
 /// What a project that is a program says, or else a `Directory.Build.props` above it.
-static MAY_RUN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)<OutputType[^>]*>\s*(win)?exe|Microsoft\.NET\.Sdk\.(Web|Worker)"));
+static MAY_RUN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)<OutputType[^>]*>\s*(win)?exe|Microsoft\.NET\.Sdk\.(Web|Worker)")
+});
 
 pub static FAMILY: Family<ToolBuild> = Family {
     name: ".NET",
@@ -81,7 +82,9 @@ fn members_of(top: &Path) -> Option<Vec<PathBuf>> {
     } else {
         SLN_PROJECT.captures_iter(&text).map(|parts| parts[1].to_owned()).collect()
     };
-    let files = written.iter().map(|path| paths::resolve(&top.with_file_name("").join(path.replace('\\', "/"))));
+    let files = written
+        .iter()
+        .map(|path| paths::resolve(&top.with_file_name("").join(path.replace('\\', "/"))));
     Some(files.filter(|file| ends_with_any(file, &PROJECTS)).collect())
 }
 
@@ -111,7 +114,8 @@ impl Tool for Dotnet {
 
     async fn read(&self, job: &Job, site: Site<'_>) -> Result<Reading> {
         let wanted = site.configuration.unwrap_or("Debug");
-        let standard = ["Debug", "Release"].into_iter().find(|own| own.eq_ignore_ascii_case(wanted));
+        let standard =
+            ["Debug", "Release"].into_iter().find(|own| own.eq_ignore_ascii_case(wanted));
         let configuration = standard.unwrap_or(wanted).to_owned();
         let plan = Plan {
             folder: site.folder.to_owned(),
@@ -119,7 +123,8 @@ impl Tool for Dotnet {
             configuration: configuration.clone(),
         };
         let is_input = |file: &&PathBuf| {
-            ends_with_any(file, &BUILD_FILES) && !file.parent().is_some_and(|own| own.ends_with("obj"))
+            ends_with_any(file, &BUILD_FILES)
+                && !file.parent().is_some_and(|own| own.ends_with("obj"))
         };
         let inputs = site.snapshot.files.iter().filter(is_input).map(|file| (file, hash_of(file)));
         let version = files::hash(format!("{:?}", inputs.collect::<Vec<_>>()).as_bytes());
@@ -136,7 +141,8 @@ impl Tool for Dotnet {
                 Err(error) => return Err(error),
             };
             let is_inside = file.starts_with(site.folder);
-            let path = if is_inside { relative(&file, site.folder) } else { file.display().to_string() };
+            let path =
+                if is_inside { relative(&file, site.folder) } else { file.display().to_string() };
             projects.push(Project { unique_name: path, ..own });
         }
         Ok(Reading { configuration: Some(configuration), ..Reading::new(projects, plan) })
@@ -145,7 +151,13 @@ impl Tool for Dotnet {
 
 impl Dotnet {
     /// Evaluates the project, which neither restores nor builds.
-    async fn program_of(&self, job: &Job, plan: &Plan, file: &Path, version: u64) -> Result<Option<PathBuf>> {
+    async fn program_of(
+        &self,
+        job: &Job,
+        plan: &Plan,
+        file: &Path,
+        version: u64,
+    ) -> Result<Option<PathBuf>> {
         if !may_run(file) {
             return Ok(None);
         }
@@ -160,7 +172,9 @@ impl Dotnet {
             let first = frameworks.split(';').map(str::trim).find(|own| !own.is_empty());
             properties = plan.properties(job, file, first).await?;
         }
-        let runs = properties["OutputType"].as_str().is_some_and(|own| own.to_lowercase().ends_with("exe"));
+        let runs = properties["OutputType"]
+            .as_str()
+            .is_some_and(|own| own.to_lowercase().ends_with("exe"));
         let path = properties["TargetPath"].as_str().filter(|path| runs && !path.is_empty());
         let program = path.map(|path| paths::resolve(Path::new(&path.replace('\\', "/"))));
         self.programs.lock().insert(key, (version, program.clone()));

@@ -102,7 +102,13 @@ impl Tool for Go {
                 work != site.top && !modules_of(&work).iter().any(|own| own == site.folder)
             }),
         };
-        let list = words(&["list", "-e", "-find", "-buildvcs=false", "-json=ImportPath,Name,Dir,GoFiles,CgoFiles"]);
+        let list = words(&[
+            "list",
+            "-e",
+            "-find",
+            "-buildvcs=false",
+            "-json=ImportPath,Name,Dir,GoFiles,CgoFiles",
+        ]);
         let mut step = plan.step(job, [list, plan.selection(None)].concat()).await?;
         if !job.is_build {
             // The second is for private modules, which pass the proxy by.
@@ -146,7 +152,8 @@ struct Plan {
 
 impl Plan {
     async fn step(&self, job: &Job, arguments: Vec<String>) -> Result<Step> {
-        let mut step = run::step(job, "go", &self.folder, arguments, output::go(&self.folder)).await?;
+        let mut step =
+            run::step(job, "go", &self.folder, arguments, output::go(&self.folder)).await?;
         if self.is_left_out && step.environment.get("GOWORK").is_none() {
             step.environment.set("GOWORK", "off");
         }
@@ -163,7 +170,8 @@ impl BuildPlan for Plan {
     /// The first compiles the packages and their tests, with no vet and no link, and goes on past
     /// a failure. The second links the programs.
     async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>> {
-        let compile = words(&["list", "-test", "-export", "-buildvcs=false", "-v", "-f", "{{\"\"}}"]);
+        let compile =
+            words(&["list", "-test", "-export", "-buildvcs=false", "-v", "-f", "{{\"\"}}"]);
         let mut steps = vec![self.step(job, [compile, self.selection(target)].concat()).await?];
         let mut programs = self.programs.clone();
         programs.retain(|own| target.is_none_or(|path| own == path));

@@ -42,10 +42,16 @@ impl Tool for Make {
     }
 
     async fn read(&self, _: &Job, site: Site<'_>) -> Result<Reading> {
-        let targets = makefile::targets(site.top).into_iter().map(|target| match target.is_program {
-            true => project(&target.name, site.top, EXECUTABLE, Some(site.folder.join(&target.name))),
-            false => project(&target.name, site.top, "make target", None),
-        });
+        let targets =
+            makefile::targets(site.top).into_iter().map(|target| match target.is_program {
+                true => project(
+                    &target.name,
+                    site.top,
+                    EXECUTABLE,
+                    Some(site.folder.join(&target.name)),
+                ),
+                false => project(&target.name, site.top, "make target", None),
+            });
         Ok(Reading::new(targets.collect(), Plan { folder: site.folder.to_owned() }))
     }
 }

@@ -18,12 +18,15 @@ const MAX_EXPANDED_BYTES: usize = 64 << 10;
 const INTERMEDIATE: [&str; 11] = ["o", "obj", "lo", "d", "c", "cc", "cpp", "h", "hpp", "mk", "in"];
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:(?:export|override) +)*(?<name>[^\s:=+?!]+)\s*(?<how>:{0,3}|[+?!])=\s*(?<value>.*)$")
+    pattern(
+        r"^(?:(?:export|override) +)*(?<name>[^\s:=+?!]+)\s*(?<how>:{0,3}|[+?!])=\s*(?<value>.*)$",
+    )
 });
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[({]([\w.-]+)[)}]"));
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[({][^(){}]*[)}]"));
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[-s]?include\s+(.*)"));
-static CONDITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(ifn?eq|ifn?def|else|endif|vpath)\b"));
+static CONDITION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(ifn?eq|ifn?def|else|endif|vpath)\b"));
 
 #[derive(Debug, PartialEq)]
 pub struct Target {
@@ -110,7 +113,8 @@ impl Makefile {
 
     /// Expanded, with a bare `$` for what only Make can work out.
     fn plain(&self, text: &str) -> String {
-        (0..MAX_DEPTH).fold(self.expand(text), |text, _| REFERENCE.replace_all(&text, "$$").into_owned())
+        (0..MAX_DEPTH)
+            .fold(self.expand(text), |text, _| REFERENCE.replace_all(&text, "$$").into_owned())
     }
 
     fn names(&self, text: &str) -> Vec<String> {
@@ -121,7 +125,8 @@ impl Makefile {
     /// Whether a line of a recipe runs a linker that writes `name`.
     fn links(&self, line: &str, name: &str) -> bool {
         let line = self.expand(line).replace("$@", name).replace("-o ", "-o");
-        let words: Vec<_> = line.split_whitespace().map(|word| word.replace(['"', '\''], "")).collect();
+        let words: Vec<_> =
+            line.split_whitespace().map(|word| word.replace(['"', '\''], "")).collect();
         let is_compiler = |word: &String| {
             let word = word.to_lowercase();
             ["cc", "cxx", "++", "clang", "ld", "link", "rustc"].iter().any(|own| word.contains(own))
@@ -136,7 +141,8 @@ impl Makefile {
         for (names, recipe) in &self.rules {
             for name in names {
                 let extension = Path::new(name).extension().and_then(|own| own.to_str());
-                let is_special = name.starts_with('-') || name.starts_with('.') && !name.contains('/');
+                let is_special =
+                    name.starts_with('-') || name.starts_with('.') && !name.contains('/');
                 if is_special || extension.is_some_and(|own| INTERMEDIATE.contains(&own)) {
                     continue;
                 }
@@ -166,7 +172,8 @@ mod tests {
             $(info note: x)\nsorted: ; sort -o $@ list\n";
         let mut makefile = Makefile::default();
         makefile.read(text, Path::new("/nowhere"));
-        let found: Vec<_> = makefile.targets().into_iter().map(|own| (own.name, own.is_program)).collect();
+        let found: Vec<_> =
+            makefile.targets().into_iter().map(|own| (own.name, own.is_program)).collect();
         let expected = [("all", false), ("bin/app", true), ("lib.so", false), ("sorted", false)];
         assert_eq!(found, expected.map(|(name, is_program)| (name.to_owned(), is_program)));
     }

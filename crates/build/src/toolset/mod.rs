@@ -84,7 +84,13 @@ pub struct Reading {
 
 impl Reading {
     fn new(projects: Vec<Project>, plan: impl BuildPlan + 'static) -> Self {
-        Self { projects, configuration: None, output: None, notes: Vec::new(), plan: Box::new(plan) }
+        Self {
+            projects,
+            configuration: None,
+            output: None,
+            notes: Vec::new(),
+            plan: Box::new(plan),
+        }
     }
 }
 
@@ -102,8 +108,20 @@ fn project(name: &str, file: &Path, kind: &str, output: Option<PathBuf>) -> Proj
 
 fn is_vendored(folder: &str) -> bool {
     const NAMES: [&str; 14] = [
-        "3rdparty", "_deps", "bower_components", "deps", "extern", "external", "site-packages",
-        "subprojects", "third-party", "third_party", "thirdparty", "vcpkg", "vendor", "vendored",
+        "3rdparty",
+        "_deps",
+        "bower_components",
+        "deps",
+        "extern",
+        "external",
+        "site-packages",
+        "subprojects",
+        "third-party",
+        "third_party",
+        "thirdparty",
+        "vcpkg",
+        "vendor",
+        "vendored",
     ];
     folder.starts_with('.') || NAMES.iter().any(|name| folder.eq_ignore_ascii_case(name))
 }

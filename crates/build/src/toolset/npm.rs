@@ -81,7 +81,8 @@ fn members(top: &Path, patterns: &[String]) -> impl Fn(&Path) -> bool + use<> {
 /// A package with no workspaces and no `build` script has nothing to build.
 fn claim(top: &Path) -> Option<Holds> {
     let Ok(manifest) = manifest_of(top) else {
-        return all_below(top).filter(|_| text::read(top).is_some_and(|own| own.contains("\"build\"")));
+        return all_below(top)
+            .filter(|_| text::read(top).is_some_and(|own| own.contains("\"build\"")));
     };
     let patterns = workspace_patterns(top, &manifest);
     let builds = !patterns.is_empty() || package_of(top, &manifest).has_build;
@@ -127,10 +128,12 @@ impl Tool for Npm {
 
     async fn read(&self, job: &Job, site: Site<'_>) -> Result<Reading> {
         let read = |file: &Path| {
-            manifest_of(file).inspect_err(|error| job.transcript.lock().log.push(&error.to_string()))
+            manifest_of(file)
+                .inspect_err(|error| job.transcript.lock().log.push(&error.to_string()))
         };
         let manifest = read(site.top)?;
-        let (top, patterns) = (package_of(site.top, &manifest), workspace_patterns(site.top, &manifest));
+        let (top, patterns) =
+            (package_of(site.top, &manifest), workspace_patterns(site.top, &manifest));
         let mut packages = Vec::new();
         {
             let is_member = members(site.top, &patterns);
@@ -148,7 +151,10 @@ impl Tool for Npm {
         let has = |name| site.folder.ancestors().any(|folder| folder.join(name).exists());
         let manager = manager(site.folder);
         let note = (needs_install && !has("node_modules") && !has(".pnp.cjs")).then(|| {
-            format!("{} has no node_modules, and a build installs nothing: run `{manager} install`.", site.folder.display())
+            format!(
+                "{} has no node_modules, and a build installs nothing: run `{manager} install`.",
+                site.folder.display()
+            )
         });
         packages.retain(|package| package.has_build);
         let projects = packages.iter().map(|own| project(&own.name, &own.file, "package", None));
@@ -171,15 +177,20 @@ impl BuildPlan for Plan {
     async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>> {
         let Some(first) = self.packages.first() else {
             let message = format!("No package of {} has a `build` script.", self.top.display());
-            return Err(Error::new(Code::Unsupported, message).hint("Add one, or set `command` under [build] in idegate.toml."));
+            return Err(Error::new(Code::Unsupported, message)
+                .hint("Add one, or set `command` under [build] in idegate.toml."));
         };
         let target = target.or((first.file == self.top).then_some(&first.name));
-        let folders = self.packages.iter().filter_map(|own| Some((own.name.clone(), own.file.parent()?.to_owned())));
+        let folders = self
+            .packages
+            .iter()
+            .filter_map(|own| Some((own.name.clone(), own.file.parent()?.to_owned())));
         let folders: Vec<_> = folders.collect();
         let mut steps = Vec::new();
         for (_, folder) in folders.iter().filter(|(name, _)| target.is_none_or(|own| own == name)) {
             let readers = output::scripts(folder, folders.clone());
-            let mut step = run::step(job, self.manager, folder, words(&["run", "build"]), readers).await?;
+            let mut step =
+                run::step(job, self.manager, folder, words(&["run", "build"]), readers).await?;
             step.environment.set("npm_config_update_notifier", "false");
             steps.push(step);
         }

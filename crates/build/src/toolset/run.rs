@@ -23,9 +23,13 @@ fn usual_places(name: &str) -> &'static [&'static str] {
             "/usr/lib/dotnet",
             "/usr/local/share/dotnet",
         ],
-        "npm" | "pnpm" | "yarn" | "bun" => {
-            &["$NVM_BIN/", "$PNPM_HOME/", "$HOME/.volta/bin", "$HOME/.local/share/pnpm", "$HOME/.bun/bin"]
-        }
+        "npm" | "pnpm" | "yarn" | "bun" => &[
+            "$NVM_BIN/",
+            "$PNPM_HOME/",
+            "$HOME/.volta/bin",
+            "$HOME/.local/share/pnpm",
+            "$HOME/.bun/bin",
+        ],
         _ => &[],
     }
 }
@@ -41,10 +45,14 @@ async fn program(job: &Job, name: &str) -> Result<PathBuf> {
         None => Some(PathBuf::from(place)),
     };
     let usual = usual_places(name).iter().chain(&SYSTEM_PLACES).filter_map(expand);
-    let mut folders = environment.search_path().into_iter().chain(usual).filter(|own| own.is_absolute());
+    let mut folders =
+        environment.search_path().into_iter().chain(usual).filter(|own| own.is_absolute());
     folders.find_map(|folder| executables::in_folder(&folder, name)).ok_or_else(|| {
-        Error::new(Code::ToolNotAvailable, format!("`{name}` is not on PATH or in its usual places."))
-            .hint(format!("Install {name}, or put its folder on the PATH of the client."))
+        Error::new(
+            Code::ToolNotAvailable,
+            format!("`{name}` is not on PATH or in its usual places."),
+        )
+        .hint(format!("Install {name}, or put its folder on the PATH of the client."))
     })
 }
 

@@ -160,7 +160,8 @@ pub async fn projects(workspace: &Workspace, call: &Call, gaps: &mut Gaps) -> Re
 
 /// An example, or a program of a build beside the workspace's own, runs only when it is named.
 fn can_run(project: &Project) -> bool {
-    project.is_runnable || project.output.is_some() && ["executable", "example"].contains(&project.kind.as_str())
+    project.is_runnable
+        || project.output.is_some() && ["executable", "example"].contains(&project.kind.as_str())
 }
 
 pub fn is_named(project: &Project, name: &str) -> bool {
