@@ -21,7 +21,7 @@ static LLD_PLACE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// The compiler's driver only repeats that the linker failed.
 static SUMMARY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^collect2(\.exe)?: .* ld |: error: linker command failed"));
+    LazyLock::new(|| pattern(r"^collect2(\.exe)?: .*[ ：]ld |: error: linker command failed"));
 
 pub struct Linker;
 

@@ -109,18 +109,18 @@ fn a_long_build_is_joined_or_collected_and_repeated_only_after_an_edit() {
 }
 
 #[test]
-fn three_calls_with_no_arguments_follow_one_long_build_and_each_hears_of_progress() {
+fn repeated_calls_follow_one_long_build_and_each_hears_of_progress() {
     let mut slow = Slow::new("");
-    slow.start();
     slow.sandbox.configure("default_timeout = 3");
+    slow.start();
     for _ in 0..2 {
         let call = slow.client.begin("build_solution", json!({}));
         assert_eq!(slow.client.finish(call).json()["state"], "running");
         assert!(slow.client.inbox.iter().any(|message| message["params"]["progressToken"] == call));
     }
-    slow.sandbox.configure(PATIENT);
     slow.release();
-    assert_eq!(slow.collect(), 1);
+    let ended = build(&mut slow.client, json!({"timeoutSeconds": 200}));
+    assert_eq!((&ended["succeeded"], slow.runs()), (&json!(true), 1));
 }
 
 #[test]
