@@ -25,6 +25,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+use idegate_model::diagnostics::Diagnostic;
 use idegate_model::documents::Documents;
 use idegate_model::language::LANGUAGES;
 use idegate_model::mentions::FileMentions;
@@ -237,12 +238,12 @@ impl Symbols for Index {
         languages::java::members(text)
     }
 
-    async fn syntax_errors(
-        &self,
-        _: &Call,
-        _: &Path,
-    ) -> Result<Vec<idegate_model::diagnostics::Diagnostic>> {
-        Ok(Vec::new())
+    async fn syntax_errors(&self, call: &Call, file: &Path) -> Result<Vec<Diagnostic>> {
+        let (documents, own_call, file) = (Arc::clone(&self.documents), call.clone(), file.to_owned());
+        let work = tokio::task::spawn_blocking(move || {
+            Ok(languages::syntax_error(&*documents.read(&own_call, &file)?).into_iter().collect())
+        });
+        call.wait_for("a file to be parsed", work).await?.map_err(Error::internal)?
     }
 
     fn progress(&self) -> IndexProgress {

@@ -86,6 +86,11 @@ pub trait Context: Send + Sync {
     /// The other files that the server reads for this one.
     fn dependencies(&self) -> &HashSet<PathBuf>;
 
+    /// False where the texts are not meant to be those on disk.
+    fn is_on_disk(&self) -> bool {
+        true
+    }
+
     /// Tells the server what it must know before the file is opened.
     fn announce(&self, connection: &Connection, scratch: &Path) -> Result<()>;
 }

@@ -28,6 +28,7 @@ use idegate_model::{Answer, Call, Code, Error, Result};
 use self::dialect::Provider;
 
 /// What the servers of one workspace are run from.
+#[derive(Clone)]
 pub struct Setup {
     pub roots: Vec<PathBuf>,
     /// A folder of this workspace's own, outside the user's tree.

@@ -148,12 +148,14 @@ impl OpenFiles {
         if !self.make_room(&mut slots, server, file) {
             return Ok(None);
         }
-        // An old text must not displace the one that a later call has opened.
-        if self.documents.read(call, file)?.hash != document.hash {
-            let message = format!("{} changed while it was being read.", file.display());
-            return Err(Error::new(Code::ServerUnavailable, message).hint("Call again."));
+        if context.is_on_disk() {
+            // An old text must not displace the one that a later call has opened.
+            if self.documents.read(call, file)?.hash != document.hash {
+                let message = format!("{} changed while it was being read.", file.display());
+                return Err(Error::new(Code::ServerUnavailable, message).hint("Call again."));
+            }
+            self.close_outdated_dependencies(&mut slots, call, server, wanted);
         }
-        self.close_outdated_dependencies(&mut slots, call, server, wanted);
 
         let version = self.next_version.fetch_add(1, Ordering::Relaxed);
         let (uri, text) = (paths::to_uri(file), &document.text);
@@ -161,6 +163,8 @@ impl OpenFiles {
             let params = json!({
                 "textDocument": {"uri": uri, "version": version},
                 "contentChanges": [{"text": text}],
+                // Else clangd waits a while for further changes.
+                "wantDiagnostics": true,
             });
             server.connection.notify("textDocument/didChange", params);
         } else {

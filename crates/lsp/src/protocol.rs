@@ -33,6 +33,14 @@ pub struct Diagnostic {
     #[serde(default)]
     pub code: serde_json::Value,
     pub message: String,
+    #[serde(rename = "relatedInformation")]
+    pub notes: Option<Vec<Note>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Note {
+    pub location: Place,
+    pub message: String,
 }
 
 impl Diagnostic {

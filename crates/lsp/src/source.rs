@@ -91,10 +91,8 @@ impl Source {
         Ok(answer)
     }
 
-    pub async fn diagnostics(&self, call: &Call) -> Result<Arc<Vec<Diagnostic>>> {
-        self.when_parsed(call, |_, diagnostics| async { Ok(diagnostics) })
-            .await
-            .map(|said| said.value)
+    pub async fn diagnostics(&self, call: &Call) -> Result<Said<Arc<Vec<Diagnostic>>>> {
+        self.when_parsed(call, |_, diagnostics| async { Ok(diagnostics) }).await
     }
 
     /// Sends a request while the server has this version parsed. A null reply is the default.

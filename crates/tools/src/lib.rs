@@ -2,8 +2,10 @@
 //! host it is in. One file holds one tool: its name, schema, description and handler.
 
 mod build;
+mod checking;
 mod debugger;
 mod dialect;
+mod get_diagnostics;
 mod get_session_info;
 mod java;
 mod navigation;
@@ -25,7 +27,8 @@ pub fn is_for_debugger(tool: &str) -> bool {
 /// Every tool that a host runs, in the order of `tools/list`.
 pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
     const SESSION: &[Entry] = &[Entry::of::<get_session_info::GetSessionInfo>()];
-    [SESSION, symbols::TOOLS, navigation::TOOLS, java::TOOLS, build::TOOLS, debugger::TOOLS]
+    const CHECK: &[Entry] = &[Entry::of::<get_diagnostics::GetDiagnostics>()];
+    [SESSION, symbols::TOOLS, navigation::TOOLS, java::TOOLS, CHECK, build::TOOLS, debugger::TOOLS]
         .into_iter()
         .flatten()
 }

@@ -8,9 +8,10 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use idegate_model::diagnostics::{Diagnostic, Severity};
 use idegate_model::mentions::Follows;
 use idegate_model::symbols::SymbolKind;
-use idegate_model::{Document, Language};
+use idegate_model::{Document, Language, Position};
 use serde::{Deserialize, Serialize};
 
 /// How one family of languages is read.
@@ -18,15 +19,19 @@ struct Reader {
     family: &'static str,
     extract: fn(&str) -> Extraction,
     places: fn(&str, IsWanted<'_>) -> Vec<Place>,
+    fault: fn(&Document) -> Option<Fault>,
     /// Code whose meaning is open until it is instantiated, unlike that of generics.
     has_templates: bool,
 }
 
+/// The offset and description of the first sure fault of syntax. What follows one is a guess.
+type Fault = (usize, String);
+
 type IsWanted<'a> = &'a dyn Fn(&str) -> bool;
 
 const READERS: &[Reader] = &[
-    Reader { family: "cpp", extract: cpp::extract, places: cpp::places, has_templates: true },
-    Reader { family: "java", extract: java::extract, places: java::places, has_templates: false },
+    Reader { family: "cpp", extract: cpp::extract, places: cpp::places, fault: cpp::fault, has_templates: true },
+    Reader { family: "java", extract: java::extract, places: java::places, fault: java::fault, has_templates: false },
 ];
 
 /// Each level of declarations repeats the scope of those around it, so there must be an end.
@@ -158,6 +163,13 @@ pub fn has_templates(language: &Language) -> bool {
 
 pub fn places(language: &Language, text: &str, is_wanted: IsWanted<'_>) -> Vec<Place> {
     reader(language).map(|reader| (reader.places)(text, is_wanted)).unwrap_or_default()
+}
+
+pub fn syntax_error(document: &Document) -> Option<Diagnostic> {
+    let (offset, message) = (reader(Language::of(&document.path)?)?.fault)(document)?;
+    let Position { line, column } = document.position(offset);
+    let (file, code) = (document.path.clone(), Some("syntax".into()));
+    Some(Diagnostic { file, line, column, severity: Severity::Error, code, message })
 }
 
 /// Also knows the headers that have no extension, such as the standard library's.

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use idegate_model::builder::{CompileCommand, CompileCommands};
+use idegate_model::diagnostics::Overlay;
 use idegate_model::documents::{Changes, Revision};
 use idegate_model::semantics::Coverage;
 use idegate_model::{Call, Document, Language, Result, Settings};
 use idegate_system::paths;
+use idegate_system::text::Format;
 use parking_lot::Mutex;
 
 use super::includes::{Closure, Scanner};
@@ -24,9 +26,14 @@ const MAX_KEPT: usize = 512;
 
 pub struct Compilation {
     pub coverage: Coverage,
+    /// The source whose flags a header has.
+    pub includer: Option<PathBuf>,
+    pub command: CompileCommand,
+    pub closure: Closure,
+    /// Like the fingerprint, but the same when an earlier state comes back.
+    pub version: u64,
+    is_on_disk: bool,
     file: PathBuf,
-    command: CompileCommand,
-    closure: Closure,
     recoded: Vec<(PathBuf, Arc<Document>)>,
     fingerprint: u64,
 }
@@ -48,6 +55,10 @@ impl Context for Compilation {
 
     fn dependencies(&self) -> &HashSet<PathBuf> {
         &self.closure.files
+    }
+
+    fn is_on_disk(&self) -> bool {
+        self.is_on_disk
     }
 
     fn announce(&self, connection: &Connection, scratch: &Path) -> Result<()> {
@@ -84,18 +95,22 @@ impl Contexts {
         file: &Path,
         commands: &Arc<CompileCommands>,
         revision: Revision,
+        overlay: &Overlay,
     ) -> Arc<Compilation> {
         let mut known = self.known.lock();
         self.forget_outdated(&mut known, call, commands, revision);
         let Known { compilations, scanner, .. } = &mut *known;
-        if let Some(kept) =
-            compilations.get(file).filter(|kept| scanner.is_unchanged_on_disk(call, &kept.closure))
+        let is_on_disk = overlay.is_empty();
+        if let Some(kept) = compilations.get(file)
+            && is_on_disk
+            && scanner.is_unchanged_on_disk(call, &kept.closure)
         {
             return Arc::clone(kept);
         }
-        let (mut command, coverage) = self.command(&mut known, call, file);
+        let (mut command, coverage) = self.command(&mut known, call, file, overlay);
+        let includer = known.includers.get(file).filter(|_| coverage == Coverage::Included).cloned();
         let completes = |header: &PathBuf| {
-            known.scanner.closure(&self.setup, call, header, &command).files.contains(file)
+            known.scanner.closure(&self.setup, call, header, &command, overlay).files.contains(file)
         };
         if let Some(header) = flags::headers_completed_by(file).find(completes) {
             let forced =
@@ -103,22 +118,47 @@ impl Contexts {
             let after_compiler = command.arguments.len().min(1);
             command.arguments.splice(after_compiler..after_compiler, forced);
         }
-        let closure = known.scanner.closure(&self.setup, call, file, &command);
-        let mut hasher = DefaultHasher::new();
+        let closure = known.scanner.closure(&self.setup, call, file, &command, overlay);
         let any_edit = closure.has_computed_include.then_some(known.revision.0);
-        (file, &command, closure.hash, any_edit).hash(&mut hasher);
+        let [fingerprint, version] = [closure.hash, closure.text_hash].map(|included| {
+            let mut hasher = DefaultHasher::new();
+            (file, &command, included, any_edit).hash(&mut hasher);
+            hasher.finish()
+        });
         let recode = |spelled: &PathBuf| {
-            Some((spelled.clone(), self.setup.documents.read(call, &paths::resolve(spelled)).ok()?))
+            let real = paths::resolve(spelled);
+            let document = match overlay.get(&real) {
+                Some(Some(document)) => Arc::clone(document),
+                // A virtual file system can't hide a file.
+                Some(None) => Arc::new(Document::new(real, String::new(), Format::UTF_8)),
+                None => self.setup.documents.read(call, &real).ok()?,
+            };
+            Some((spelled.clone(), document))
         };
         let recoded = closure.not_utf8.iter().filter_map(recode).collect();
-        let (file, fingerprint) = (file.to_owned(), hasher.finish());
-        let compilation =
-            Arc::new(Compilation { coverage, file, command, closure, recoded, fingerprint });
+        let file = file.to_owned();
+        let compilation = Arc::new(Compilation { coverage, includer, command, closure, version, is_on_disk, file, recoded, fingerprint });
+        if !is_on_disk {
+            return compilation;
+        }
         if known.compilations.len() >= MAX_KEPT {
             known.compilations.clear();
         }
         known.compilations.insert(compilation.file.clone(), Arc::clone(&compilation));
         compilation
+    }
+
+    /// Blocks on the disk.
+    pub fn with_scanner<T>(
+        &self,
+        call: &Call,
+        commands: &Arc<CompileCommands>,
+        revision: Revision,
+        work: impl FnOnce(&mut Scanner) -> T,
+    ) -> T {
+        let mut known = self.known.lock();
+        self.forget_outdated(&mut known, call, commands, revision);
+        work(&mut known.scanner)
     }
 
     fn forget_outdated(
@@ -148,7 +188,7 @@ impl Contexts {
         known.revision = revision;
     }
 
-    fn command(&self, known: &mut Known, call: &Call, file: &Path) -> (CompileCommand, Coverage) {
+    fn command(&self, known: &mut Known, call: &Call, file: &Path, overlay: &Overlay) -> (CompileCommand, Coverage) {
         let Known { commands, scanner, includers, .. } = known;
         if let Some(command) = commands.get(file) {
             return (command.clone(), Coverage::Built);
@@ -157,7 +197,7 @@ impl Contexts {
         let last = includers.remove(file).filter(|source| commands.contains_key(source));
         let mut tried = last.iter().chain(sources.iter().copied().take(MAX_SOURCES_TRIED));
         let includer = tried.find(|source| {
-            scanner.closure(&self.setup, call, source, &commands[*source]).files.contains(file)
+            scanner.closure(&self.setup, call, source, &commands[*source], overlay).files.contains(file)
         });
         match (includer, sources.first()) {
             (Some(source), _) => {

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use idegate_model::Call;
+use idegate_model::{Call, Document};
+use idegate_model::diagnostics::Overlay;
 use idegate_model::builder::CompileCommand;
 use idegate_system::files::Stamp;
 use idegate_system::paths;
@@ -21,35 +22,55 @@ use super::flags::Search;
 use crate::Setup;
 
 #[derive(Debug, PartialEq, Eq)]
-enum Include {
+pub enum Include {
     Quoted(String),
     Angled(String),
     /// `#include SOME_MACRO`, which could be any file.
     Computed,
 }
 
-struct Scan {
+pub struct Scan {
     stamp: Option<Stamp>,
     is_settled: bool,
     hash: u64,
     is_utf8: bool,
-    includes: Vec<Include>,
+    pub includes: Vec<Include>,
+}
+
+impl Scan {
+    /// The compiler is shown a copy of it, as of a file that isn't UTF-8.
+    fn of_overlaid(document: Option<&Document>) -> Self {
+        Self {
+            stamp: None,
+            is_settled: false,
+            hash: document.map_or(0, |document| document.hash),
+            is_utf8: false,
+            includes: document.map(|document| includes(&document.text)).unwrap_or_default(),
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Closure {
     /// Resolved, and without the file itself.
     pub files: HashSet<PathBuf>,
-    /// Those that aren't plain UTF-8, as the compiler will spell them.
+    /// Those that are overlaid or aren't plain UTF-8, as the compiler will spell them.
     pub not_utf8: Vec<PathBuf>,
     pub has_computed_include: bool,
     pub hash: u64,
+    /// Of the files' texts alone, so the same when an earlier state comes back.
+    pub text_hash: u64,
     /// The files, and the folders in which a new file would be found.
     watched: HashMap<PathBuf, Option<Stamp>>,
     has_recent_stamp: bool,
 }
 
 impl Closure {
+    /// Blocks on the disk.
+    pub fn has_same_stamps(&self) -> bool {
+        self.files.iter().all(|file| self.watched.get(file).is_none_or(|own| *own == Stamp::of(file)))
+    }
+
     fn watch(&mut self, path: &Path) -> Option<Stamp> {
         let stamp = *self.watched.entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
         self.has_recent_stamp |= stamp.is_some_and(|stamp| !stamp.is_settled());
@@ -92,11 +113,14 @@ impl Scanner {
         call: &Call,
         file: &Path,
         command: &CompileCommand,
+        overlay: &Overlay,
     ) -> Closure {
         let search = Search::of(command);
         let mut closure = Closure::default();
         let mut hasher = DefaultHasher::new();
         search.response_files.iter().for_each(|file| closure.watch(file).hash(&mut hasher));
+        let mut text_hasher = hasher.clone();
+        let overlaid_names: HashSet<_> = overlay.keys().map(|file| file.file_name()).collect();
         let forced = search.forced.iter().flat_map(|name| {
             search.folders.iter().chain([&command.directory]).map(move |folder| folder.join(name))
         });
@@ -108,15 +132,23 @@ impl Scanner {
             let Some(folder) = spelled.parent().filter(|_| tried.insert(normal.clone())) else {
                 continue;
             };
-            if closure.watch(folder).is_none() || !spelled.is_file() {
+            let is_there = closure.watch(folder).is_some() && spelled.is_file();
+            if !is_there && !overlaid_names.contains(&spelled.file_name()) {
                 continue;
             }
             let real = paths::resolve(&spelled);
-            let scan = self.scan(setup, call, &real, closure.watch(&real));
+            let scan = match overlay.get(&real) {
+                Some(text) if is_there || text.is_some() => {
+                    Arc::new(Scan::of_overlaid(text.as_deref()))
+                }
+                _ if is_there => self.scan(setup, call, &real, closure.watch(&real)),
+                _ => continue,
+            };
             if real != file {
                 // With the stamp, a header that was changed and changed back while the server
                 // read it doesn't pass for the same.
                 (&real, scan.hash, scan.stamp).hash(&mut hasher);
+                (&real, scan.hash).hash(&mut text_hasher);
                 closure.not_utf8.extend((!scan.is_utf8).then_some(normal));
                 closure.files.insert(real.clone());
             }
@@ -134,7 +166,23 @@ impl Scanner {
             }
         }
         closure.hash = hasher.finish();
+        closure.text_hash = text_hasher.finish();
         closure
+    }
+
+    /// For a file whose changes are heard of if it `is_listed`, which spares a look at its stamp.
+    /// Blocks on the disk.
+    pub fn directives(
+        &mut self,
+        setup: &Setup,
+        call: &Call,
+        file: &Path,
+        is_listed: bool,
+    ) -> Arc<Scan> {
+        match self.scans.get(file) {
+            Some(scan) if is_listed => Arc::clone(scan),
+            _ => self.scan(setup, call, file, Stamp::of(file)),
+        }
     }
 
     fn scan(&mut self, setup: &Setup, call: &Call, file: &Path, stamp: Option<Stamp>) -> Arc<Scan> {

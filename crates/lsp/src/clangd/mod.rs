@@ -4,7 +4,10 @@
 //! tree, ignores edits on disk and keeps deleted files. Each file is parsed when it is asked about.
 
 mod calls;
+mod check;
 mod context;
+mod dependants;
+mod findings;
 mod flags;
 mod includes;
 mod overrides;
@@ -13,18 +16,21 @@ mod tokens;
 mod tree;
 mod types;
 mod unit;
+mod werror;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use idegate_model::builder::CompileCommands;
 use idegate_model::call::LatestLook;
+use idegate_model::diagnostics::{Diagnostic, Overlay};
 use idegate_model::documents::Revision;
-use idegate_model::semantics::{ServerStatus, Unit};
-use idegate_model::{Answer, Call, Code, Error, Gaps, Language, Result};
+use idegate_model::semantics::{ServerState, ServerStatus, Unit};
+use idegate_model::{Answer, Call, Code, Document, Error, Gaps, Language, Result};
 
-use self::context::Contexts;
+use self::check::Verdicts;
+use self::context::{Compilation, Contexts};
 use self::unit::ClangdUnit;
 use crate::Setup;
 use crate::dialect::Provider;
@@ -37,6 +43,8 @@ type Project = (Revision, Arc<CompileCommands>);
 pub struct Clangd {
     setup: Arc<Setup>,
     supervisor: Arc<Supervisor>,
+    overlay_supervisor: Arc<Supervisor>,
+    verdicts: Verdicts,
     contexts: Contexts,
     memory: Memory,
     project: LatestLook<Answer<Project>>,
@@ -44,7 +52,10 @@ pub struct Clangd {
 
 impl Clangd {
     pub fn new(setup: Arc<Setup>) -> Self {
+        let apart = Setup { cache: setup.cache.join("overlay"), ..Setup::clone(&setup) };
         Self {
+            overlay_supervisor: Supervisor::new(Arc::new(apart), &quirks::OVERLAY_DIALECT),
+            verdicts: Verdicts::default(),
             supervisor: Supervisor::new(Arc::clone(&setup), &quirks::DIALECT),
             contexts: Contexts::new(Arc::clone(&setup)),
             memory: Memory::default(),
@@ -72,18 +83,34 @@ impl Clangd {
         Ok(Answer { value: (revision, commands), gaps })
     }
 
-    async fn open(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<ClangdUnit>> {
+    async fn read(
+        self: &Arc<Self>,
+        call: &Call,
+        file: &Path,
+        overlay: &Overlay,
+    ) -> Result<Answer<(Arc<Document>, Arc<Compilation>)>> {
         let Answer { value: (revision, commands), gaps } =
             self.project.or_else(call, self.project(call)).await?;
-        let (clangd, own_call, file) = (Arc::clone(&self), call.clone(), file.to_owned());
+        let (clangd, own_call, file) = (Arc::clone(self), call.clone(), file.to_owned());
+        let overlay = overlay.clone();
         let reading = tokio::task::spawn_blocking(move || {
-            let document = clangd.setup.documents.read(&own_call, &file)?;
-            Ok::<_, Error>((document, clangd.contexts.of(&own_call, &file, &commands, revision)))
+            let document = clangd.text_of(&own_call, &file, &overlay)?;
+            Ok::<_, Error>((document, clangd.contexts.of(&own_call, &file, &commands, revision, &overlay)))
         });
-        let (document, context) = call
-            .wait_for("included files to be read", reading)
-            .await?
-            .map_err(Error::internal)??;
+        let read = call.wait_for("included files to be read", reading).await?;
+        Ok(Answer { value: read.map_err(Error::internal)??, gaps })
+    }
+
+    fn text_of(&self, call: &Call, file: &Path, overlay: &Overlay) -> Result<Arc<Document>> {
+        match overlay.get(file) {
+            Some(Some(document)) => Ok(Arc::clone(document)),
+            _ => self.setup.documents.read(call, file),
+        }
+    }
+
+    async fn open(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<ClangdUnit>> {
+        let Answer { value: (document, context), gaps } =
+            self.read(call, file, &Overlay::new()).await?;
         let wanted = Wanted { document, context: context.clone() };
         let source = Source::new(Arc::clone(&self.supervisor), &self.memory, wanted);
         Ok(Answer { value: ClangdUnit { clangd: self, source, context }, gaps })
@@ -101,11 +128,36 @@ impl Provider for Clangd {
     }
 
     fn status(&self) -> Option<ServerStatus> {
-        self.supervisor.status()
+        let Some(mut status) = self.supervisor.status() else {
+            return self.overlay_supervisor.status();
+        };
+        let second = self.overlay_supervisor.status();
+        if let Some(second) = second.filter(|second| second.state == ServerState::Ready) {
+            let bytes = [status.memory_bytes, second.memory_bytes].into_iter().flatten().sum();
+            status.memory_bytes = Some(bytes);
+        }
+        Some(status)
     }
 
     async fn unit(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<Arc<dyn Unit>>> {
         let Answer { value, gaps } = self.open(call, file).await?;
         Ok(Answer { value: Arc::new(value), gaps })
+    }
+
+    async fn check(
+        self: Arc<Self>,
+        call: &Call,
+        file: &Path,
+        overlay: &Overlay,
+    ) -> Result<Answer<Vec<Diagnostic>>> {
+        self.diagnose(call, file, overlay).await
+    }
+
+    async fn dependants(
+        self: Arc<Self>,
+        call: &Call,
+        files: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        self.includers(call, files).await
     }
 }

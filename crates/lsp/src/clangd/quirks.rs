@@ -20,6 +20,16 @@ pub static DIALECT: Dialect = Dialect {
     follows_change,
 };
 
+/// For texts that aren't those on disk. clangd's index keeps whatever it has parsed, so these go to
+/// a process of their own, in which no open file is read for another.
+pub static OVERLAY_DIALECT: Dialect = Dialect {
+    prepare: |command, scratch| {
+        prepare(command, scratch);
+        command.arg("--use-dirty-headers=false");
+    },
+    ..DIALECT
+};
+
 fn prepare(command: &mut Command, scratch: &Path) {
     command.args([
         "--background-index=false",
@@ -96,8 +106,10 @@ pub fn send_command(
     let added = options.iter().flat_map(|(option, path)| {
         ["-Xclang", option, "-Xclang", &path.to_string_lossy()].map(String::from)
     });
+    // Twenty old errors would hide a new one.
+    let added = added.chain(["-Xclang", "-ferror-limit", "-Xclang", "0"].map(String::from));
     // The build's compiler may know warnings that clang doesn't, or lack ones that it has.
-    let is_kept = |argument: &&String| *argument != "-Werror" && *argument != "/WX";
+    let is_kept = |argument: &&String| !["-Werror", "/WX", "-Wfatal-errors"].contains(&&***argument);
     let mut own = command.arguments.iter().filter(is_kept).cloned();
     let arguments: Vec<String> = own.next().into_iter().chain(added).chain(own).collect();
     let entry = json!({"workingDirectory": command.directory.to_string_lossy(), "compilationCommand": arguments});

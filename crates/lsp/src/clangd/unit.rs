@@ -377,7 +377,7 @@ impl Unit for ClangdUnit {
 
     async fn errors(&self, call: &Call) -> Result<Vec<CompileError>> {
         let work = async {
-            let diagnostics = self.source.diagnostics(call).await?;
+            let diagnostics = self.source.diagnostics(call).await?.value;
             let errors = diagnostics
                 .iter()
                 .filter(|diagnostic| diagnostic.is_error() && !quirks::is_own_doing(diagnostic))

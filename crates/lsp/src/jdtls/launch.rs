@@ -37,6 +37,7 @@ const EXTENSION: &[(&str, &str)] = embedded![
     "LibrarySource.java",
     "Names.java",
     "Pack.java",
+    "Problems.java",
     "Source.java",
     "Text.java",
     "Update.java"

@@ -110,6 +110,11 @@ impl Project {
         Self { name: project_name(&module.name), module: module.clone(), jdk, libraries, gaps }
     }
 
+    /// The path at which a file in no source folder is read.
+    pub fn loose_path(&self, file: &Path) -> String {
+        format!("/{}/src0/{}", self.name, file.file_name().unwrap_or_default().display())
+    }
+
     /// Each with its path in jdtls's workspace.
     pub fn source_folders(&self) -> impl Iterator<Item = (&Path, String)> {
         let folders = self.module.source_folders.iter().enumerate();

@@ -5,6 +5,8 @@
 //! doesn't compile, and nothing tells when it has taken in a change. So a small extension, in
 //! `extension/`, applies changes and gives all that the compiler knows of a file in one reply.
 
+mod check;
+mod dependants;
 mod facts;
 mod launch;
 mod layout;
@@ -20,11 +22,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use idegate_model::call::LatestLook;
+use idegate_model::diagnostics::{Diagnostic, Overlay};
 use idegate_model::semantics::{Coverage, ServerStatus, Unit};
 use idegate_model::{Answer, Call, Code, Document, Error, Gaps, Result};
 use parking_lot::Mutex;
 use serde_json::json;
 
+use self::dependants::Words;
 use self::facts::Facts;
 use self::layout::Layout;
 use self::places::Places;
@@ -44,12 +48,15 @@ pub struct World {
     sources: Sources,
     /// By file, and the hash of its text.
     facts: Mutex<HashMap<(PathBuf, u64), Arc<Facts>>>,
+    /// By file, and the hash of its text and of the overlay.
+    verdicts: Mutex<HashMap<(PathBuf, u64), Answer<Vec<Diagnostic>>>>,
 }
 
 pub struct Jdtls {
     setup: Arc<Setup>,
     session: Arc<Session>,
     places: Places,
+    words: Mutex<Words>,
     latest: Mutex<(Scanner, Option<Arc<World>>)>,
     look: LatestLook<Answer<Arc<World>>>,
 }
@@ -59,6 +66,7 @@ impl Jdtls {
         Arc::new(Self {
             session: Session::new(Arc::clone(&setup)),
             places: Places::default(),
+            words: Mutex::default(),
             latest: Mutex::default(),
             look: LatestLook::default(),
             setup,
@@ -86,7 +94,8 @@ impl Jdtls {
             let sources = scanner.scan(&own_call, &*jdtls.setup.documents, &layout, &mut gaps);
             let number = latest.as_ref().map_or(0, |world| world.number + 1);
             latest.take_if(|world| world.layout != layout || world.sources != sources);
-            let new = || Arc::new(World { number, layout, sources, facts: Mutex::default() });
+            let (facts, verdicts) = Default::default();
+            let new = || Arc::new(World { number, layout, sources, facts, verdicts });
             Answer { value: Arc::clone(latest.get_or_insert_with(new)), gaps }
         });
         call.wait_for("Java sources to be read", reading).await?.map_err(Error::internal)
@@ -100,8 +109,7 @@ impl Jdtls {
         let is_library = class_file.is_some();
         let coverage =
             if is_library || path.is_some() { Coverage::Built } else { Coverage::Guessed };
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let path = path.unwrap_or_else(|| format!("/{}/src0/{name}", project.name));
+        let path = path.unwrap_or_else(|| project.loose_path(file));
         let facts = self.facts(call, &world, &document, &path, class_file).await?;
         if !is_library {
             gaps.merge(project.gaps.clone());
@@ -150,5 +158,22 @@ impl Provider for Jdtls {
     async fn unit(self: Arc<Self>, call: &Call, file: &Path) -> Result<Answer<Arc<dyn Unit>>> {
         let Answer { value, gaps } = self.open(call, file).await?;
         Ok(Answer { value: Arc::new(value), gaps })
+    }
+
+    async fn check(
+        self: Arc<Self>,
+        call: &Call,
+        file: &Path,
+        overlay: &Overlay,
+    ) -> Result<Answer<Vec<Diagnostic>>> {
+        self.diagnose(call, file, overlay).await
+    }
+
+    async fn dependants(
+        self: Arc<Self>,
+        call: &Call,
+        files: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        self.users(call, files).await
     }
 }

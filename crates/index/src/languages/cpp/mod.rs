@@ -6,6 +6,7 @@
 
 mod branches;
 mod declarator;
+mod faults;
 mod functions;
 mod grammar;
 mod heads;
@@ -25,6 +26,7 @@ use idegate_model::language::C;
 use idegate_model::symbols::SymbolKind;
 
 use self::branches::Branches;
+pub use self::faults::fault;
 use self::items::Source;
 use self::lexer::{Kind, Token};
 pub use self::mentions::places;

@@ -6,11 +6,12 @@ pub mod type_names;
 
 use std::ops::Range;
 
+use idegate_model::Document;
 use idegate_model::symbols::{Member, Members};
 
 use super::queried::declarations::{self, Reading};
 use super::queried::{self, Grammar};
-use super::{Extraction, IsWanted, Place};
+use super::{Extraction, Fault, IsWanted, Place};
 
 static GRAMMAR: Grammar = Grammar::new(
     || tree_sitter_java_orchard::LANGUAGE.into(),
@@ -24,6 +25,13 @@ pub fn extract(text: &str) -> Extraction {
 
 pub fn places(text: &str, is_wanted: IsWanted<'_>) -> Vec<Place> {
     queried::places::read(&GRAMMAR, text, is_wanted)
+}
+
+pub fn fault(document: &Document) -> Option<Fault> {
+    // The compiler turns `\u0041` into `A` wherever it stands, and the grammar doesn't.
+    queried::faults::first(&GRAMMAR, &document.text).filter(|&(offset, _)| {
+        document.line(document.line_at(offset)).is_none_or(|line| !line.contains("\\u"))
+    })
 }
 
 pub fn members(text: &str) -> Members {

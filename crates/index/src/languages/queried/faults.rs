@@ -2,15 +2,31 @@
 
 use std::ops::Range;
 
+use idegate_system::text::shorten;
 use tree_sitter::{Node, Tree};
 
-use crate::languages::{Doubt, Reason};
+use super::{Grammar, without_lone_returns};
+use crate::languages::{Doubt, Fault, Reason};
 
 /// Past so many, the whole file is in doubt.
 const MAX_DOUBTS: usize = 32;
 
 pub fn unparsed(range: Range<usize>) -> Doubt {
     Doubt { range, reason: Reason::Unparsed }
+}
+
+pub fn first(grammar: &Grammar, text: &str) -> Option<Fault> {
+    let tree = grammar.parse(&without_lone_returns(text));
+    let mut node = Some(tree.root_node()).filter(Node::has_error)?;
+    while let Some(inner) = node.children(&mut tree.walk()).find(Node::has_error) {
+        node = inner;
+    }
+    let found = text.get(node.byte_range()).and_then(|own| own.lines().next()).unwrap_or_default();
+    let message = match node.is_missing() {
+        true => format!("Syntax error: `{}` is missing", node.kind()),
+        false => format!("Syntax error in or after `{}`", shorten(found.trim(), 40)),
+    };
+    Some((node.start_byte(), message))
 }
 
 pub fn doubts(tree: &Tree, text: &str) -> Vec<Doubt> {

@@ -2,7 +2,7 @@
 //! say what their query's captures mean.
 
 pub mod declarations;
-mod faults;
+pub mod faults;
 pub mod places;
 
 use std::borrow::Cow;

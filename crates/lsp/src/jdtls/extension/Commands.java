@@ -16,6 +16,7 @@ public final class Commands implements IDelegateCommandHandler {
       return switch (command) {
         case "idegate.update" -> gson.fromJson(json, Update.class).run();
         case "idegate.facts" -> Facts.of(gson.fromJson(json, Source.class), monitor);
+        case "idegate.problems" -> gson.fromJson(json, Problems.class).find(monitor);
         case "idegate.declarations" -> Declarations.of(gson.fromJson(json, Source.class));
         case "idegate.librarySource" -> gson.fromJson(json, LibrarySource.class).read(monitor);
         default -> throw new IllegalArgumentException(command);

@@ -48,13 +48,13 @@ record Facts(
   }
 
   /** javac doesn't mind a file whose folder is not its package's. */
-  private static List<IProblem> errorsOf(CompilationUnit tree) {
+  static List<IProblem> errorsOf(CompilationUnit tree) {
     return Arrays.stream(tree.getProblems())
         .filter(own -> own.isError() && own.getID() != IProblem.PackageIsNotExpectedPackage)
         .toList();
   }
 
-  private static void waitForIndex(IProgressMonitor monitor) throws JavaModelException {
+  static void waitForIndex(IProgressMonitor monitor) throws JavaModelException {
     new SearchEngine()
         .searchAllTypeNames(
             null,

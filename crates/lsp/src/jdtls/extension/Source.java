@@ -8,6 +8,7 @@ import org.eclipse.jdt.core.IClassFile;
 import org.eclipse.jdt.core.IJavaProject;
 import org.eclipse.jdt.core.IOrdinaryClassFile;
 import org.eclipse.jdt.core.JavaCore;
+import org.eclipse.jdt.core.WorkingCopyOwner;
 import org.eclipse.jdt.core.dom.AST;
 import org.eclipse.jdt.core.dom.ASTParser;
 import org.eclipse.jdt.core.dom.CompilationUnit;
@@ -18,7 +19,13 @@ import org.eclipse.jdt.core.dom.CompilationUnit;
  */
 record Source(String text, String path, String classFile) {
   CompilationUnit resolve(IProgressMonitor monitor) {
+    return resolve(null, monitor);
+  }
+
+  /** The working copies of `owner`, unless it is null, stand in for their files. */
+  CompilationUnit resolve(WorkingCopyOwner owner, IProgressMonitor monitor) {
     ASTParser parser = ASTParser.newParser(AST.getJLSLatest());
+    parser.setWorkingCopyOwner(owner);
     if (classFile == null) {
       parser.setProject(project());
       parser.setUnitName(path);

@@ -5,6 +5,7 @@
     <delegateCommandHandler class="idegate.Commands">
       <command id="idegate.update"/>
       <command id="idegate.facts"/>
+      <command id="idegate.problems"/>
       <command id="idegate.declarations"/>
       <command id="idegate.librarySource"/>
     </delegateCommandHandler>
