@@ -5,6 +5,7 @@ mod audit;
 mod build;
 mod debugger;
 mod edit_loop;
+mod diagnostics;
 mod gateway;
 mod init;
 mod java;

@@ -1,0 +1,87 @@
+use super::*;
+
+const BUILD: &str = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\n\
+    add_library(p a.cpp b.cpp c.cpp)\ntarget_include_directories(p PRIVATE include)\n\
+    target_compile_definitions(p PRIVATE SIDE=2)\n\
+    target_compile_options(p PRIVATE -Wall -Werror -Wlogical-op -fno-gnu-unique)\n";
+
+const FILES: &[(&str, &str)] = &[
+    SETTINGS,
+    ("CMakeLists.txt", BUILD),
+    ("include/area.h", "#pragma once\nint area(int side = SIDE);\n"),
+    ("include/twice.h", "#include \"area.h\"\ninline int twice() { return 2 * area(1); }\n"),
+    // It relies on its includer for `Count`.
+    ("include/late.h", "Count late();\ninline int early() { return 1; }\n"),
+    ("a.cpp", "#include \"area.h\"\nint a() { return area(1); }\n"),
+    ("b.cpp", "#include \"twice.h\"\nint b() { return twice(); }\n"),
+    ("c.cpp", "using Count = int;\n#include \"late.h\"\nclass C { int only_clang_minds; };\n"),
+];
+
+#[test]
+fn a_header_is_checked_with_all_that_includes_it() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.project("p", FILES);
+    commit(&sandbox, &project);
+    let mut client = sandbox.relay(&project);
+    let clean = diagnose(&mut client, &["include/area.h", "include/late.h"]);
+    assert_finds(&project, &clean, &[]);
+    assert_eq!(clean["checkedFiles"], 6);
+
+    project.replace("include/area.h", "int side", "int width, int height, int side");
+    let broken = diagnose(&mut client, &[]);
+    assert_finds(&project, &broken, &["a.cpp:2", "include/twice.h:2"]);
+    assert_says(&broken["diagnostics"][0]["message"], "area.h: `int area(int width, int height");
+
+    project.write("include/area.h", "#pragma once\nint area(int);\nUnknown a1;\nUnknown a2;\n");
+    let in_header = diagnose(&mut client, &[]);
+    assert_finds(&project, &in_header, &["include/area.h:3", "include/area.h:4"]);
+
+    std::fs::remove_file(project.root.join("include/area.h")).unwrap();
+    let deleted = places(&project, &diagnose(&mut client, &["include/area.h"]));
+    assert!(["a.cpp:1", "include/twice.h:1"].iter().all(|own| deleted.contains(&(*own).into())));
+
+    git(&sandbox, &project, &["checkout", "-q", "."]);
+    project.write("include/late.h", "Count late();\ninline int early() { return none; }\n");
+    assert_finds(&project, &diagnose(&mut client, &[]), &["include/late.h:2"]);
+}
+
+#[test]
+fn warnings_are_errors_where_the_build_makes_them_so_and_guessed_flags_are_told() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.project("p", FILES);
+    commit(&sandbox, &project);
+    let mut client = sandbox.relay(&project);
+    project.write("a.cpp", "#include \"area.h\"\nint a() { int idle; return 1; }\n");
+    let arguments = json!({"files": ["a.cpp", "c.cpp"], "severity": "warning"});
+    let reply = client.call("get_diagnostics", arguments).json();
+    assert_finds(&project, &reply, &["a.cpp:2", "c.cpp:3"]);
+    let kind = |index: usize| ["severity", "code"].map(|name| &reply["diagnostics"][index][name]);
+    assert_eq!(kind(0), ["error", "-Wunused-variable"]);
+    assert_eq!(kind(1), ["warning", "-Wunused-private-field"]);
+
+    let many: String = (0..30).map(|number| format!("int v{number} = unknown;\n")).collect();
+    project.write("a.cpp", many);
+    assert_eq!(places(&project, &diagnose(&mut client, &[])).len(), 30);
+
+    project.write("loose.cpp", "int loose();\n");
+    let guessed = diagnose(&mut client, &["loose.cpp"]);
+    assert_says(&guessed["note"], "loose.cpp, so its flags were guessed");
+    client.call("get_diagnostics", json!({"files": "typo.cpp"})).failure("file_not_in_solution");
+}
+
+#[test]
+fn a_server_that_is_silent_is_never_clean() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.project("p", FILES);
+    commit(&sandbox, &project);
+    let mut client = sandbox.relay(&project);
+    assert_finds(&project, &diagnose(&mut client, &["a.cpp"]), &[]);
+    let clangd = sandbox.pids("--use-dirty-headers")[0];
+    idegate_testkit::signal(clangd, "STOP");
+    project.replace("include/area.h", "area(", "surface(");
+    let late = client.call("get_diagnostics", json!({"timeoutSeconds": 3})).json();
+    idegate_testkit::signal(clangd, "CONT");
+    assert_eq!((&late["complete"], &late["checkedFiles"]), (&json!(false), &json!(0)));
+    assert_says(&late["note"], "4 not checked: include/area.h");
+    assert_finds(&project, &diagnose(&mut client, &[]), &["a.cpp:2", "include/twice.h:2"]);
+}
