@@ -239,7 +239,8 @@ impl Symbols for Index {
     }
 
     async fn syntax_errors(&self, call: &Call, file: &Path) -> Result<Vec<Diagnostic>> {
-        let (documents, own_call, file) = (Arc::clone(&self.documents), call.clone(), file.to_owned());
+        let (documents, own_call, file) =
+            (Arc::clone(&self.documents), call.clone(), file.to_owned());
         let work = tokio::task::spawn_blocking(move || {
             Ok(languages::syntax_error(&*documents.read(&own_call, &file)?).into_iter().collect())
         });

@@ -21,7 +21,11 @@ impl Tool for GetDiagnostics {
         name: "get_diagnostics",
         description: "Compiler errors in files as they are now, and in the other files that they break. Needs no build; use it after editing.",
         parameters: &[
-            Parameter::optional("files", Kind::List, "Default: those changed since the last commit."),
+            Parameter::optional(
+                "files",
+                Kind::List,
+                "Default: those changed since the last commit.",
+            ),
             Parameter::defaulted(
                 "severity",
                 Kind::Choice(&["error", "warning", "information", "hint"]),
@@ -37,7 +41,8 @@ impl Tool for GetDiagnostics {
         let mut gaps = Gaps::default();
         let findings = if self.files.is_empty() {
             let files = checking::changed_files(workspace, call).await?.into_value(&mut gaps);
-            checking::check(workspace, call, &checking::committed(workspace, call, &files).await).await?
+            checking::check(workspace, call, &checking::committed(workspace, call, &files).await)
+                .await?
         } else {
             let changes = self.named(workspace, call).await?;
             checking::check_with_all_dependants(workspace, call, &changes).await?

@@ -4,8 +4,8 @@
 mod audit;
 mod build;
 mod debugger;
-mod edit_loop;
 mod diagnostics;
+mod edit_loop;
 mod gateway;
 mod init;
 mod java;

@@ -30,8 +30,20 @@ type Fault = (usize, String);
 type IsWanted<'a> = &'a dyn Fn(&str) -> bool;
 
 const READERS: &[Reader] = &[
-    Reader { family: "cpp", extract: cpp::extract, places: cpp::places, fault: cpp::fault, has_templates: true },
-    Reader { family: "java", extract: java::extract, places: java::places, fault: java::fault, has_templates: false },
+    Reader {
+        family: "cpp",
+        extract: cpp::extract,
+        places: cpp::places,
+        fault: cpp::fault,
+        has_templates: true,
+    },
+    Reader {
+        family: "java",
+        extract: java::extract,
+        places: java::places,
+        fault: java::fault,
+        has_templates: false,
+    },
 ];
 
 /// Each level of declarations repeats the scope of those around it, so there must be an end.

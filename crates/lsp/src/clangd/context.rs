@@ -108,7 +108,8 @@ impl Contexts {
             return Arc::clone(kept);
         }
         let (mut command, coverage) = self.command(&mut known, call, file, overlay);
-        let includer = known.includers.get(file).filter(|_| coverage == Coverage::Included).cloned();
+        let includer =
+            known.includers.get(file).filter(|_| coverage == Coverage::Included).cloned();
         let completes = |header: &PathBuf| {
             known.scanner.closure(&self.setup, call, header, &command, overlay).files.contains(file)
         };
@@ -137,7 +138,17 @@ impl Contexts {
         };
         let recoded = closure.not_utf8.iter().filter_map(recode).collect();
         let file = file.to_owned();
-        let compilation = Arc::new(Compilation { coverage, includer, command, closure, version, is_on_disk, file, recoded, fingerprint });
+        let compilation = Arc::new(Compilation {
+            coverage,
+            includer,
+            command,
+            closure,
+            version,
+            is_on_disk,
+            file,
+            recoded,
+            fingerprint,
+        });
         if !is_on_disk {
             return compilation;
         }
@@ -188,7 +199,13 @@ impl Contexts {
         known.revision = revision;
     }
 
-    fn command(&self, known: &mut Known, call: &Call, file: &Path, overlay: &Overlay) -> (CompileCommand, Coverage) {
+    fn command(
+        &self,
+        known: &mut Known,
+        call: &Call,
+        file: &Path,
+        overlay: &Overlay,
+    ) -> (CompileCommand, Coverage) {
         let Known { commands, scanner, includers, .. } = known;
         if let Some(command) = commands.get(file) {
             return (command.clone(), Coverage::Built);
@@ -197,7 +214,10 @@ impl Contexts {
         let last = includers.remove(file).filter(|source| commands.contains_key(source));
         let mut tried = last.iter().chain(sources.iter().copied().take(MAX_SOURCES_TRIED));
         let includer = tried.find(|source| {
-            scanner.closure(&self.setup, call, source, &commands[*source], overlay).files.contains(file)
+            scanner
+                .closure(&self.setup, call, source, &commands[*source], overlay)
+                .files
+                .contains(file)
         });
         match (includer, sources.first()) {
             (Some(source), _) => {

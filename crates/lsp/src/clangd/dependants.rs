@@ -87,7 +87,9 @@ fn forced_includes(commands: &CompileCommands) -> Vec<(PathBuf, &PathBuf)> {
         let Search { forced, folders, .. } = Search::of(command);
         for name in forced {
             let places = folders.iter().chain([&command.directory]).map(|own| own.join(&name));
-            found.extend(places.filter(|own| own.is_file()).map(|own| (paths::resolve(&own), source)));
+            found.extend(
+                places.filter(|own| own.is_file()).map(|own| (paths::resolve(&own), source)),
+            );
         }
     }
     found

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use idegate_model::{Call, Document};
-use idegate_model::diagnostics::Overlay;
 use idegate_model::builder::CompileCommand;
+use idegate_model::diagnostics::Overlay;
+use idegate_model::{Call, Document};
 use idegate_system::files::Stamp;
 use idegate_system::paths;
 use idegate_system::text::Format;
@@ -68,7 +68,9 @@ pub struct Closure {
 impl Closure {
     /// Blocks on the disk.
     pub fn has_same_stamps(&self) -> bool {
-        self.files.iter().all(|file| self.watched.get(file).is_none_or(|own| *own == Stamp::of(file)))
+        self.files
+            .iter()
+            .all(|file| self.watched.get(file).is_none_or(|own| *own == Stamp::of(file)))
     }
 
     fn watch(&mut self, path: &Path) -> Option<Stamp> {

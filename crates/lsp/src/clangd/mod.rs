@@ -95,7 +95,10 @@ impl Clangd {
         let overlay = overlay.clone();
         let reading = tokio::task::spawn_blocking(move || {
             let document = clangd.text_of(&own_call, &file, &overlay)?;
-            Ok::<_, Error>((document, clangd.contexts.of(&own_call, &file, &commands, revision, &overlay)))
+            Ok::<_, Error>((
+                document,
+                clangd.contexts.of(&own_call, &file, &commands, revision, &overlay),
+            ))
         });
         let read = call.wait_for("included files to be read", reading).await?;
         Ok(Answer { value: read.map_err(Error::internal)??, gaps })

@@ -109,7 +109,8 @@ pub fn send_command(
     // Twenty old errors would hide a new one.
     let added = added.chain(["-Xclang", "-ferror-limit", "-Xclang", "0"].map(String::from));
     // The build's compiler may know warnings that clang doesn't, or lack ones that it has.
-    let is_kept = |argument: &&String| !["-Werror", "/WX", "-Wfatal-errors"].contains(&&***argument);
+    let is_kept =
+        |argument: &&String| !["-Werror", "/WX", "-Wfatal-errors"].contains(&&***argument);
     let mut own = command.arguments.iter().filter(is_kept).cloned();
     let arguments: Vec<String> = own.next().into_iter().chain(added).chain(own).collect();
     let entry = json!({"workingDirectory": command.directory.to_string_lossy(), "compilationCommand": arguments});

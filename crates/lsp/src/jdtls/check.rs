@@ -61,9 +61,7 @@ impl Jdtls {
             Some(verdict) => verdict,
             None => {
                 // An empty file declares nothing, like one that isn't there.
-                let source = |path: &str, text: Option<&Document>| {
-                    json!({"path": path, "text": text.map_or("", |own| &own.text)})
-                };
+                let source = |path: &str, text: Option<&Document>| json!({"path": path, "text": text.map_or("", |own| &own.text)});
                 let others: Vec<_> = others.iter().map(|own| source(&own.0, own.1)).collect();
                 let question = json!({"source": source(&path, Some(&document)), "overlay": others});
                 let subject = file.display().to_string();
@@ -88,7 +86,9 @@ fn verdict(file: &Path, problems: Vec<Problem>) -> Answer<Vec<Diagnostic>> {
     for Problem { position: Position { line, column }, is_error, code, message } in problems {
         // The compiler gives up on a file at this one.
         if code.as_deref() == Some("IsClassPathCorrect") {
-            verdict.gaps.add(Cause::ImportFailed, format!("The classpath is not whole: {message}."));
+            verdict
+                .gaps
+                .add(Cause::ImportFailed, format!("The classpath is not whole: {message}."));
         }
         let severity = if is_error { Severity::Error } else { Severity::Warning };
         verdict.value.push(Diagnostic { file: file.into(), line, column, severity, code, message });

@@ -20,8 +20,11 @@ pub fn changed_names(old: &str, new: &str, outline: Option<&[Symbol]>) -> HashSe
     let touched = surplus.keys().flat_map(|line| words(line));
     let Some(outline) = outline else { return touched.map(String::from).collect() };
     let kept: HashSet<&str> = words(new).collect();
-    let changed: Vec<u32> =
-        (1..).zip(new.lines()).filter(|own| surplus.contains_key(own.1.trim())).map(|own| own.0).collect();
+    let changed: Vec<u32> = (1..)
+        .zip(new.lines())
+        .filter(|own| surplus.contains_key(own.1.trim()))
+        .map(|own| own.0)
+        .collect();
     let is_changed = |symbol: &&Symbol| {
         let next = changed.get(changed.partition_point(|&line| line < symbol.first_line));
         next.is_some_and(|&line| line <= symbol.last_line)
@@ -32,14 +35,14 @@ pub fn changed_names(old: &str, new: &str, outline: Option<&[Symbol]>) -> HashSe
 
 /// Whether the texts surely differ only inside one function's body that no other file can see into.
 pub fn is_within_a_body(old: &Document, new: &Document, outline: &[Symbol]) -> bool {
-    let [old_lines, new_lines] = [old, new].map(|own| {
-        (1..=own.line_count()).filter_map(|line| own.line(line)).collect::<Vec<&str>>()
-    });
+    let [old_lines, new_lines] = [old, new]
+        .map(|own| (1..=own.line_count()).filter_map(|line| own.line(line)).collect::<Vec<&str>>());
     let above = old_lines.iter().zip(&new_lines).take_while(|(old, new)| old == new).count();
     let (old_rest, new_rest) = (&old_lines[above..], &new_lines[above..]);
     let ends = old_rest.iter().rev().zip(new_rest.iter().rev());
     let below = ends.take_while(|(old, new)| old == new).count();
-    let (removed, added) = (&old_rest[..old_rest.len() - below], &new_rest[..new_rest.len() - below]);
+    let (removed, added) =
+        (&old_rest[..old_rest.len() - below], &new_rest[..new_rest.len() - below]);
     let holds_the_edit = |symbol: &Symbol| {
         const SEEN_INTO: [&str; 5] = ["auto", "consteval", "constexpr", "decltype", "template"];
         let head = new_lines.get(symbol.first_line.saturating_sub(1) as usize..above);

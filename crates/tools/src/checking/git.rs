@@ -46,7 +46,11 @@ pub async fn changed_files(workspace: &Workspace, call: &Call) -> Result<Answer<
     Ok(Answer { value: changed.into_iter().map(|file| paths::resolve(&file)).collect(), gaps })
 }
 
-pub async fn changed_since_opening(workspace: &Workspace, call: &Call, file: &Path) -> Result<bool> {
+pub async fn changed_since_opening(
+    workspace: &Workspace,
+    call: &Call,
+    file: &Path,
+) -> Result<bool> {
     let _ = workspace.documents.snapshot_for(call).await?;
     let changes = workspace.documents.changes_since(OPENING);
     Ok(matches!(changes, Changes::Files(files) if files.iter().any(|own| own == file)))

@@ -10,7 +10,9 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use idegate_model::diagnostics::{Diagnostic, Overlay};
-use idegate_model::{Answer, Call, Cause, Code, Document, Error, Gaps, Language, Result, Workspace};
+use idegate_model::{
+    Answer, Call, Cause, Code, Document, Error, Gaps, Language, Result, Workspace,
+};
 
 pub use self::git::{changed_files, changed_since_opening, committed};
 
@@ -19,9 +21,9 @@ const FILES_NAMED: usize = 5;
 
 /// Of code in languages that have no row in the table.
 const OTHER_SOURCE_EXTENSIONS: &[&str] = &[
-    "cjs", "clj", "cts", "dart", "erl", "ex", "exs", "f90", "fs", "groovy", "hs", "jl", "js", "jsx",
-    "kt", "lua", "m", "mjs", "ml", "mm", "mts", "php", "pl", "rb", "scala", "svelte", "swift", "ts",
-    "tsx", "vb", "vue", "zig",
+    "cjs", "clj", "cts", "dart", "erl", "ex", "exs", "f90", "fs", "groovy", "hs", "jl", "js",
+    "jsx", "kt", "lua", "m", "mjs", "ml", "mm", "mts", "php", "pl", "rb", "scala", "svelte",
+    "swift", "ts", "tsx", "vb", "vue", "zig",
 ];
 
 #[derive(Clone)]
@@ -185,10 +187,12 @@ impl<'a> Round<'a> {
         let mut gaps = Gaps::default();
         if !unreached.is_empty() {
             let (count, names) = (unreached.len(), self.names(unreached.iter().collect()));
-            let note = format!("Time ran out with {count} not checked: {names}. Call again to go on.");
+            let note =
+                format!("Time ran out with {count} not checked: {names}. Call again to go on.");
             gaps.add(Cause::Deadline, note);
         }
-        let parsed: Vec<_> = checked.iter().filter(|own| own.by_syntax).map(|own| &own.file).collect();
+        let parsed: Vec<_> =
+            checked.iter().filter(|own| own.by_syntax).map(|own| &own.file).collect();
         let unread: Vec<_> =
             failed.iter().map(|own| &own.0).filter(|file| !parsed.contains(file)).collect();
         if !parsed.is_empty() {

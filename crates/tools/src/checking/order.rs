@@ -49,7 +49,8 @@ pub async fn dependants(
     if found.value.len() > 1 {
         let (documents, files) = (Arc::clone(&workspace.documents), found.value.clone());
         let step = call.limited_to(call.remaining() / 4);
-        let sorting = tokio::task::spawn_blocking(move || sorted(&*documents, &step, files, &names));
+        let sorting =
+            tokio::task::spawn_blocking(move || sorted(&*documents, &step, files, &names));
         if let Ok(Ok(files)) = call.wait_for("dependent files to be read", sorting).await {
             found.value = files;
         }
@@ -73,6 +74,8 @@ fn sorted(
     let mut counts = HashMap::<&String, usize>::new();
     named.iter().flat_map(|own| &own.0).for_each(|name| *counts.entry(name).or_default() += 1);
     let total = named.len();
-    named.sort_by_cached_key(|own| Reverse(own.0.iter().map(|name| total / counts[name]).sum::<usize>()));
+    named.sort_by_cached_key(|own| {
+        Reverse(own.0.iter().map(|name| total / counts[name]).sum::<usize>())
+    });
     named.into_iter().map(|own| own.1).collect()
 }

@@ -51,7 +51,10 @@ fn with_no_git_and_no_server_only_sure_faults_since_opening_are_told() {
     assert_finds(&project, &diagnose(&mut client, &[]), &[]);
     for (file, text) in [
         ("A.java", "class A {\n  int a = 1\n}\n"),
-        ("Fine.java", "record Fine(int a) { Unknown b() { return switch (a) { default -> c; }; } }"),
+        (
+            "Fine.java",
+            "record Fine(int a) { Unknown b() { return switch (a) { default -> c; }; } }",
+        ),
         ("brace.h", "#ifndef B\n#define B\nint a;\n}\n#endif\n"),
         ("comment.c", "int a; // /*\n/* b */\n/* c\nint d;\n"),
         ("string.c", "char a = '\"';\nchar *b = \"b;\n"),

@@ -4,9 +4,15 @@ const CIRCLE: &str = "src/geo/Circle.java";
 const FILES: &[(&str, &str)] = &[
     SETTINGS,
     (CIRCLE, "package geo;\npublic class Circle {\n  public int area() {\n    return 1;\n  }\n}\n"),
-    ("src/geo/Shop.java", "package geo;\npublic class Shop {\n  public Circle sell() { return null; }\n}\n"),
+    (
+        "src/geo/Shop.java",
+        "package geo;\npublic class Shop {\n  public Circle sell() { return null; }\n}\n",
+    ),
     // It never names `Circle`.
-    ("src/app/Main.java", "package app;\nclass Main {\n  int size = new geo.Shop().sell().area();\n}\n"),
+    (
+        "src/app/Main.java",
+        "package app;\nclass Main {\n  int size = new geo.Shop().sell().area();\n}\n",
+    ),
     ("src/far/Far.java", "package far;\nclass Far {}\n"),
 ];
 
@@ -23,7 +29,8 @@ fn a_class_is_checked_with_all_that_may_use_it() {
     assert_eq!(in_body["checkedFiles"], 1);
     assert_eq!(in_body["diagnostics"][0]["code"], "TypeMismatch");
 
-    project.write("src/unit/One.java", "package unit;\npublic class One { public static int it; }\n");
+    project
+        .write("src/unit/One.java", "package unit;\npublic class One { public static int it; }\n");
     project.replace(CIRCLE, "\"one\"", "unit.One.it");
     assert_finds(&project, &diagnose(&mut client, &[]), &[]);
 
@@ -33,5 +40,9 @@ fn a_class_is_checked_with_all_that_may_use_it() {
     assert_eq!(broken["checkedFiles"], 4);
 
     std::fs::remove_file(project.root.join(CIRCLE)).unwrap();
-    assert_finds(&project, &diagnose(&mut client, &[]), &["src/app/Main.java:3", "src/geo/Shop.java:3"]);
+    assert_finds(
+        &project,
+        &diagnose(&mut client, &[]),
+        &["src/app/Main.java:3", "src/geo/Shop.java:3"],
+    );
 }

@@ -33,7 +33,8 @@ fn places(project: &Project, reply: &Value) -> Vec<String> {
     let place = |own: &Value| {
         format!("{}:{}", own["file"].as_str().unwrap().trim_start_matches(&root), own["line"])
     };
-    let mut places: Vec<String> = reply["diagnostics"].as_array().unwrap().iter().map(place).collect();
+    let mut places: Vec<String> =
+        reply["diagnostics"].as_array().unwrap().iter().map(place).collect();
     places.sort();
     places
 }
