@@ -91,14 +91,17 @@ impl Server {
 impl Hooks {
     fn entry(self, event: &'static str, matcher: Option<&str>, command: &str) -> Entry {
         let timeout = self.timeout;
+        // Copilot, which runs Claude Code's hooks too, denies a tool when this one fails, as it
+        // would for a colleague who has no idegate.
+        let command =
+            if event == "PreToolUse" { format!("{command} || true") } else { command.into() };
         let mut value = match self.shape {
             Shape::Nested | Shape::NestedAtTop => {
                 json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
             }
             Shape::Cursor => json!({"command": command, "timeout": timeout}),
-            // Copilot denies a tool whose hook fails, as it would for whoever has no idegate.
             Shape::Copilot => {
-                json!({"type": "command", "bash": format!("{command} || true"), "timeoutSec": timeout})
+                json!({"type": "command", "bash": command, "timeoutSec": timeout})
             }
             // Windsurf shows the model only the standard error of a hook that exits with 2.
             Shape::Windsurf if event.starts_with("post_") => {

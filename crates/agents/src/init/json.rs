@@ -20,6 +20,9 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// The parser drops blank lines next to the brackets that it edits within, but keeps comments.
+const BLANK_LINE: &str = "//idegate:blank-line";
+
 pub fn find(text: &str, entry: &Entry) -> Result<Option<Value>> {
     let root = parse(text)?;
     let items = container(&root, text, entry)?.children_exclude_trivia_and_tokens();
@@ -28,6 +31,7 @@ pub fn find(text: &str, entry: &Entry) -> Result<Option<Value>> {
 }
 
 pub fn add(text: &str, entry: &Entry) -> Result<String> {
+    let text = &mark_blank_lines(text);
     let root = parse(text)?;
     if let Slot::Hook(_, Shape::Cursor | Shape::Copilot) = entry.slot
         && let Some(top) = root.object_value_or_create()
@@ -41,7 +45,7 @@ pub fn add(text: &str, entry: &Entry) -> Result<String> {
     } else if let Some(table) = container.as_object() {
         table.append(NAME, input(&entry.value));
     }
-    let changed = root.to_string();
+    let changed = root.to_string().replace(BLANK_LINE, "");
     match find(&changed, entry) {
         Ok(Some(_)) => Ok(changed),
         _ => Err(Fault::new("its layout can't be kept. Add idegate to it by hand")),
@@ -49,8 +53,9 @@ pub fn add(text: &str, entry: &Entry) -> Result<String> {
 }
 
 pub fn remove(text: &str, entry: &Entry) -> Result<String> {
-    let root = parse(text)?;
-    let container = container(&root, text, entry)?;
+    let marked = mark_blank_lines(text);
+    let root = parse(&marked)?;
+    let container = container(&root, &marked, entry)?;
     let items = container.children_exclude_trivia_and_tokens();
     let Some(ours) = items.into_iter().find_map(|item| our_part(item, entry)) else {
         return Ok(text.into());
@@ -65,7 +70,7 @@ pub fn remove(text: &str, entry: &Entry) -> Result<String> {
         holder = property.parent().map(Into::into);
         property.remove();
     }
-    Ok(root.to_string())
+    Ok(root.to_string().replace(BLANK_LINE, ""))
 }
 
 /// The item itself, or our handler in a group to which the user has added others.
@@ -78,6 +83,14 @@ fn our_part(item: CstNode, entry: &Entry) -> Option<CstNode> {
     let handlers = item.as_object()?.array_value("hooks")?.elements();
     let is_shared = handlers.len() > 1 && value["matcher"] == entry.value["matcher"];
     handlers.into_iter().find(|node| is_shared && node.to_serde_value().as_ref() == Some(handler))
+}
+
+fn mark_blank_lines(text: &str) -> String {
+    let mark = |line: &str| match line.find(['\r', '\n']).filter(|_| line.trim().is_empty()) {
+        Some(end) => format!("{}{BLANK_LINE}{}", &line[..end], &line[end..]),
+        None => line.into(),
+    };
+    text.split_inclusive('\n').map(mark).collect()
 }
 
 fn parse(text: &str) -> Result<CstRootNode> {

@@ -39,6 +39,9 @@ fn each_client_in_use_gets_its_own_shape() {
         |timeout| json!([{"type": "command", "command": "idegate hook", "timeout": timeout}]);
     let claude = file(".claude/settings.json");
     assert_eq!(claude.as_object().unwrap().len(), 1, "nothing is granted: {claude}");
+    let before_tool = claude["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    let mut colleague = user.sandbox.program("/bin/sh");
+    Finished::of(colleague.args(["-c", before_tool]).env("PATH", &user.home.root)).succeeded();
     assert_eq!(claude["hooks"]["Stop"], json!([{"hooks": handler(30)}]));
     assert_has(claude["hooks"]["PostToolUse"][0]["matcher"].as_str().unwrap(), "Edit|Write");
     assert_eq!(file(".codex/hooks.json")["hooks"]["PostToolUse"][0]["hooks"], handler(30));

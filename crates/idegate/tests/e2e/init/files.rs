@@ -6,7 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use super::{User, assert_has, json_of};
 
 const SERVERS: &str = "\u{feff}{\r\n\t// the team's\r\n\t\"mcpServers\": {\r\n\t\t\"db\": {\"command\":\"db\", \"n\": 1.50}, /* 数据库 */\r\n\t},\r\n}";
-const SETTINGS: &str = "{\n    \"hooks\": {\n        \"Stop\": [\n            {\"hooks\": [{\"type\": \"command\", \"command\": \"make\"}]}\n        ]\n    },\n    \"model\": \"x\"\n}\n";
+const SETTINGS: &str = "{\n    \"hooks\": {\n  \n        \"Stop\": [\n\n            {\"hooks\": [{\"type\": \"command\", \"command\": \"make\"}]}\n        ]\n    },\n    \"model\": \"x\"\n}\n";
 const CODEX: &str = "\u{feff}# 团队的设置，请不要随便修改\r\nmodel   = 'x'\r\n\r\n[mcp_servers.db]  # keep\r\ncommand = 'db'\r\n";
 
 fn keeps_every_byte(old: &[u8], new: &[u8]) -> bool {
@@ -36,6 +36,7 @@ fn only_our_entries_change_and_undo_restores_the_bytes() {
         "/* 数据库 */\r\n\t\t\"idegate\": {\r\n\t\t\t\"command\"",
     );
     let stop = &json_of(&user.project, ".claude/settings.json")["hooks"]["Stop"];
+    assert_has(&user.project.read(".claude/settings.json"), "{\n  \n        \"Stop\": [\n\n");
     assert_eq!(stop[1]["hooks"][0]["command"], "idegate hook");
 
     let once = user.tree();
