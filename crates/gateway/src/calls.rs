@@ -99,6 +99,16 @@ impl Gateway {
         call: ToolCall,
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Rendered> {
+        self.call_of(caller, self.catalogue.find(&call.tool), call, progress).await
+    }
+
+    pub(crate) async fn call_of(
+        &self,
+        caller: &Caller,
+        tool: Result<&ToolSpec>,
+        call: ToolCall,
+        progress: &(dyn Fn(String) + Sync),
+    ) -> Result<Rendered> {
         let mut logged = Logged {
             gateway: self,
             call: &call,
@@ -106,10 +116,7 @@ impl Gateway {
             workspace: None,
             reply: "(cancelled)".into(),
         };
-        let tool = self
-            .catalogue
-            .find(&call.tool)
-            .inspect_err(|error| logged.reply = error.to_string())?;
+        let tool = tool.inspect_err(|error| logged.reply = error.to_string())?;
         let reply =
             self.answer(caller, tool, &mut logged, progress).await.unwrap_or_else(Rendered::from);
         logged.reply = reply.blocks().collect::<Vec<_>>().join("\n");

@@ -9,6 +9,8 @@ use crate::instance_tools;
 #[derive(Debug)]
 pub struct Catalogue {
     pub tools: Vec<ToolSpec>,
+    /// Run by hosts, and neither listed nor found by its name.
+    pub hook: ToolSpec,
     pub instructions: &'static str,
     /// The tools that only read, and have something to say without a project.
     pub answers_anywhere: &'static [&'static str],
@@ -17,11 +19,13 @@ pub struct Catalogue {
 impl Catalogue {
     pub fn new(
         host_tools: impl Iterator<Item = ToolSpec>,
+        hook: ToolSpec,
         instructions: &'static str,
         answers_anywhere: &'static [&'static str],
     ) -> Self {
         Self {
             tools: instance_tools::SPECS.into_iter().chain(host_tools).collect(),
+            hook,
             instructions,
             answers_anywhere,
         }

@@ -4,6 +4,7 @@
 mod access;
 mod calls;
 mod catalogue;
+mod hook;
 mod instance_tools;
 mod lifetime;
 mod local;

@@ -18,6 +18,7 @@ use tokio::net::TcpListener;
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
+use crate::hook::Visits;
 use crate::local::Clients;
 use crate::workspaces::{Seat, Workspaces};
 use crate::{Catalogue, access, local, mcp};
@@ -39,6 +40,7 @@ pub struct Gateway {
     pub(crate) catalogue: Arc<Catalogue>,
     pub(crate) workspaces: Workspaces,
     pub(crate) clients: Clients,
+    pub(crate) visits: Visits,
     pub(crate) call_log: LogFile,
     /// With the port that was bound, where the one asked for was 0.
     pub(crate) http: HttpOptions,
@@ -75,6 +77,7 @@ impl Gateway {
             catalogue: Arc::new(catalogue),
             workspaces: Workspaces::new(home.clone()),
             clients: Clients::default(),
+            visits: Visits::default(),
             call_log: LogFile::new(home.logs.join(logs::CALLS)),
             http,
             http_error: tcp.as_ref().err().map(Error::to_string),

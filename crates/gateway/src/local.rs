@@ -195,6 +195,13 @@ async fn answer(
             }
             responder.respond(reply);
         }
+        Request::Hook(hook) => {
+            let texts = tokio::select! {
+                texts = gateway.hook(&caller, hook) => texts,
+                () = responder.cancelled() => Ok(Vec::new()),
+            };
+            responder.respond(texts);
+        }
         Request::Open(root) => {
             gateway.ready().await;
             let opened = gateway.workspaces.open(&[root], caller.environment.as_ref()).await;

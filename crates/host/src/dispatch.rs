@@ -18,22 +18,25 @@ const GRACE: Duration = Duration::from_secs(3);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) async fn run(host: Arc<Host>, run: ToolRun, responder: Responder) {
-    let visit = Visit::begin(&host, &run).await;
-    let news = visit.news();
+    // A hook neither attends a debugged process nor passes news on.
+    let visit = if is_hook(&run) { None } else { Some(Visit::begin(&host, &run).await) };
+    let news = visit.as_ref().and_then(Visit::news);
     let mut rendered = supervise(host, run, &responder).await.unwrap_or_else(Rendered::from);
     news.inspect(|news| rendered.add_hint(news));
     responder.respond(Ok(rendered));
 }
 
 async fn supervise(host: Arc<Host>, run: ToolRun, responder: &Responder) -> Result<Rendered> {
+    let mut tools = idegate_tools::catalogue().chain([&idegate_tools::HOOK]);
     let tool =
-        idegate_tools::catalogue().find(|tool| tool.spec.name == run.tool).ok_or_else(|| {
+        tools.find(|tool| tool.spec.name == run.tool).ok_or_else(|| {
             let message = format!("This workspace is served by an idegate without {}.", run.tool);
             Error::new(Code::VersionMismatch, message).hint("Run `idegate stop`, then call again.")
         })?;
     let settings = match tool.spec.effect {
         // A wrong setting must not keep anyone from ending a build or a program.
         Effect::Destructive => host.settings.current_or_last(),
+        _ if is_hook(&run) => host.settings.current_or_last(),
         _ => host.settings.current()?,
     };
     let time = time_allowed(&run, &settings);
@@ -75,6 +78,10 @@ async fn supervise(host: Arc<Host>, run: ToolRun, responder: &Responder) -> Resu
             Err(Error::new(Code::TimedOut, message).hint("Call again, or raise default_timeout."))
         }
     }
+}
+
+fn is_hook(run: &ToolRun) -> bool {
+    run.tool == idegate_tools::HOOK.spec.name
 }
 
 fn time_allowed(run: &ToolRun, settings: &Settings) -> Duration {

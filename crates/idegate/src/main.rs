@@ -25,7 +25,15 @@ fn main() -> ExitCode {
     // Both describe the file that this process was started from, which an upgrade replaces.
     process::enable_reaper();
     idegate_wire::Build::own();
-    run(CommandLine::parse().command).unwrap_or_else(|error| {
+    let command = CommandLine::parse().command;
+    if matches!(command, Command::Hook(_)) {
+        // Some clients refuse the agent's tool when a hook fails, however it failed.
+        if let Ok(Err(error)) = std::panic::catch_unwind(|| run(command)) {
+            commands::complain(&error.to_string());
+        }
+        return ExitCode::SUCCESS;
+    }
+    run(command).unwrap_or_else(|error| {
         commands::complain(&error.to_string());
         if error.code == Code::InvalidArguments { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })

@@ -7,12 +7,17 @@ mod debugger;
 mod dialect;
 mod get_diagnostics;
 mod get_session_info;
+mod hook;
 mod java;
 mod navigation;
 mod symbols;
 mod tool;
 
+pub use self::hook::MAX_HOOK_CHARS;
 pub use self::tool::Entry;
+
+/// What `idegate hook` has a host run. It is not in the catalogue.
+pub static HOOK: Entry = Entry::of::<hook::Hook>();
 
 /// What an agent is told when it connects.
 pub const INSTRUCTIONS: &str = include_str!("instructions.txt");

@@ -17,6 +17,8 @@ use serde_json::{Map, Value};
 pub enum Request {
     /// To the gateway; gives a `Rendered`.
     Call(ToolCall),
+    /// To the gateway; gives the text of each workspace that has something to say.
+    Hook(HookCall),
     /// To the gateway; gives an [`Instance`].
     Open(PathBuf),
     /// To the gateway; gives the roots of what was closed.
@@ -54,6 +56,18 @@ pub struct ToolCall {
     pub client: String,
     /// For a person at a shell, whose client doesn't time out.
     pub unbounded: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HookCall {
+    pub client: String,
+    pub agent: String,
+    /// Resolved. Each goes to the workspace that holds it.
+    pub files: Vec<PathBuf>,
+    /// Whether it is worth opening the caller's workspace even with none of `files` in it.
+    pub opens: bool,
+    /// The others, which every workspace gets.
+    pub arguments: Map<String, Value>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

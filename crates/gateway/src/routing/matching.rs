@@ -106,7 +106,7 @@ impl World<'_> {
     }
 
     /// The caller's own workspace wins a tie, and beats one that is only remembered.
-    pub(super) fn holder_of_file(
+    pub fn holder_of_file(
         &self,
         file: &Path,
         own: Option<&Candidate>,

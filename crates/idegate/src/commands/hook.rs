@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use idegate_agents::hook::{self, Action, Moment, Payload};
 use idegate_model::settings::{SettingsSource, WORKSPACE_SETTINGS_FILE};
-use idegate_model::{Code, Error, Language, Result};
+use idegate_model::{Code, Error, Result};
 use idegate_system::home::Home;
 use idegate_system::{files, paths, text};
 use idegate_tools::MAX_HOOK_CHARS;
@@ -138,7 +138,7 @@ fn silent() -> Error {
 
 fn sources(folder: &Path, files: &[String]) -> Vec<PathBuf> {
     let files = files.iter().map(|file| folder.join(paths::from_text(file)));
-    let sources = files.filter(|file| Language::all().any(|language| language.has(file)));
+    let sources = files.filter(|file| idegate_tools::has_source_name(file));
     sources.map(|file| paths::resolve(&file)).collect()
 }
 

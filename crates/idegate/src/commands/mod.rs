@@ -3,6 +3,7 @@
 mod call;
 mod close;
 mod doctor;
+mod hook;
 mod init;
 mod install;
 mod logs;
@@ -38,6 +39,7 @@ pub enum Command {
     Doctor(doctor::Doctor),
     Install(install::Install),
     Init(init::Init),
+    Hook(hook::Hook),
     #[command(name = idegate_wire::GATEWAY_COMMAND, hide = true)]
     Gateway,
     #[command(name = idegate_wire::HOST_COMMAND, hide = true)]
@@ -55,6 +57,7 @@ impl Command {
             Self::Doctor(command) => return command.run(home).await,
             Self::Install(command) => return command.run(home).await,
             Self::Init(command) => return command.run(&home),
+            Self::Hook(command) => command.run(home).await,
             Self::Stdio(command) => command.run(home).await?,
             Self::Serve(command) => command.run(home).await?,
             Self::Open(command) => command.run(home).await?,
@@ -82,6 +85,7 @@ pub fn complain(text: &str) {
 fn catalogue() -> Catalogue {
     Catalogue::new(
         idegate_tools::catalogue().map(|tool| tool.spec),
+        idegate_tools::HOOK.spec,
         idegate_tools::INSTRUCTIONS,
         idegate_tools::ANSWER_ANYWHERE,
     )

@@ -110,6 +110,11 @@ impl Agent<'_> {
             // What a checkout, pull or stash brings was committed by someone, not written now.
             let is_dirty = dirty.binary_search(&file).is_ok();
             if !is_dirty && !commits && (runs_git || noted.is_none()) {
+                if runs_git && noted.is_none() {
+                    let note = "Files that git set to their committed content are not checked; \
+                        pass them to get_diagnostics, or build.";
+                    gaps.add(Cause::Limit, note);
+                }
                 continue;
             }
             if changes.len() == MAX_CHANGES {

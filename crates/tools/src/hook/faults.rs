@@ -146,7 +146,7 @@ impl Past {
         Some(new.map(fault).collect())
     }
 
-    /// `None` where some text from before is not known.
+    /// `None` where some text from before is not known, or no server is there to check it.
     async fn errors_in(
         &self,
         workspace: &Workspace,
@@ -159,7 +159,10 @@ impl Past {
         let is_created = matches!(self.overlay.get(&unit.file), Some(None));
         let origin = if is_created { self.origin(&unit.file) } else { Some(&unit.file) };
         let Some(origin) = origin else { return Ok(Some(Vec::new())) };
-        let mut old = errors(workspace, call, origin, unit.by_syntax, &self.overlay).await?;
+        if unit.by_syntax {
+            return Ok(None);
+        }
+        let mut old = errors(workspace, call, origin, false, &self.overlay).await?;
         for sighting in old.iter_mut().filter(|sighting| sighting.diagnostic.file == *origin) {
             sighting.diagnostic.file.clone_from(&unit.file);
         }
@@ -182,7 +185,7 @@ async fn errors(
 ) -> Result<Vec<Sighting>> {
     let diagnostics = match by_syntax {
         false => workspace.diagnostics.check(call, unit, overlay).await?.value,
-        true => SYNTAX,
+        true => workspace.symbols.syntax_errors(call, unit).await?,
     };
     Ok(sightings(workspace, call, diagnostics, overlay))
 }

@@ -123,6 +123,15 @@ impl Agent<'_> {
         })
     }
 
+    /// An error that may be old is not worth telling twice.
+    pub fn drop_repeats(self, faults: &mut Vec<Fault>) {
+        self.with(|record, _| {
+            let told = record.told.iter().map(|(_, fault)| &fault.sighting);
+            let mut partners = pair(faults.iter().map(|fault| &fault.sighting), told).into_iter();
+            faults.retain(|fault| partners.next().flatten().is_none() || !fault.may_predate);
+        });
+    }
+
     /// Keeps these for the end of the turn.
     pub fn tell(self, faults: &[Fault]) {
         if faults.is_empty() {

@@ -116,6 +116,7 @@ async fn check(agent: Agent<'_>, call: &Call, changes: Answer<Vec<Change>>, repo
     outcome.gaps.merge(doubts);
     outcome.faults.iter_mut().for_each(|fault| fault.may_be_anothers = is_shared);
     outcome.gaps.remove(Cause::Deadline);
+    agent.drop_repeats(&mut outcome.faults);
     agent.tell(&outcome.faults);
     report.notes(agent.untold(&outcome.families, outcome.gaps));
     report.errors("since this edit", outcome.faults);

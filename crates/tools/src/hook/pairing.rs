@@ -20,7 +20,7 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub fn source(&self) -> Option<&str> {
+    fn source(&self) -> Option<&str> {
         Some(self.text.as_ref()?.line(self.diagnostic.line)?.trim())
     }
 }

@@ -103,10 +103,20 @@ impl Report {
         let Diagnostic { file, line, column, message, .. } = &fault.sighting.diagnostic;
         let file = file.strip_prefix(&self.folder).unwrap_or(file).display();
         let message = shorten(&one_line(message), MAX_MESSAGE_CHARS);
-        let source = fault.sighting.source().filter(|source| !source.is_empty());
-        let source = source.map(|source| format!("\n    {}", shorten(source, MAX_SOURCE_CHARS)));
+        let source = fault.sighting.text.as_ref().and_then(|text| text.line(*line));
+        let source = source.filter(|source| !source.trim().is_empty());
+        let source = source.map(|source| format!("\n    {}", around(source, *column as usize)));
         format!("{file}:{line}:{column}: {message}{}", source.unwrap_or_default())
     }
+}
+
+fn around(line: &str, column: usize) -> String {
+    let line = line.trim_end();
+    let latest_start = line.chars().count().saturating_sub(MAX_SOURCE_CHARS - 1);
+    let start = column.saturating_sub(MAX_SOURCE_CHARS / 2).min(latest_start);
+    let (cut, rest) = line.split_at(line.char_indices().nth(start).map_or(0, |(offset, _)| offset));
+    let mark = if cut.trim().is_empty() { "" } else { "…" };
+    shorten(&format!("{mark}{}", rest.trim_start()), MAX_SOURCE_CHARS)
 }
 
 /// One file's cascade of errors must not crowd out the other files.
