@@ -8,6 +8,7 @@ mod diagnostics;
 mod edit_loop;
 mod gateway;
 mod init;
+mod hook;
 mod java;
 mod main_job;
 mod navigation;

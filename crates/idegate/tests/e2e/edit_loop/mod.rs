@@ -17,20 +17,20 @@ const PATIENT: &str = "default_timeout = 220\nhook_timeout = 200\n";
 const LONGEST_REPORT: usize = 2000;
 const OUT_OF_TIME: &str = "ran out of time";
 
-fn patient_sandbox() -> Sandbox {
+pub fn patient_sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.configure(PATIENT);
     sandbox
 }
 
-fn git(project: &Project, arguments: &[&str]) {
+pub fn git(project: &Project, arguments: &[&str]) {
     let mut git = std::process::Command::new("git");
     git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(&project.root);
     git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]);
     Finished::of(git.args(arguments)).succeeded();
 }
 
-fn commit(project: &Project) {
+pub fn commit(project: &Project) {
     git(project, &["init", "--quiet"]);
     git(project, &["add", "--all"]);
     git(project, &["commit", "--quiet", "--allow-empty", "--message", "Save"]);
@@ -52,19 +52,19 @@ fn broken_files(client: &mut Client, project: &Project, arguments: Value) -> Vec
 }
 
 #[track_caller]
-fn assert_silent(report: String) {
+pub fn assert_silent(report: String) {
     assert!(report.is_empty(), "the hook said:\n{report}");
 }
 
 /// The report places an error on the line of `file` that contains `text`, and shows that line.
 #[track_caller]
-fn assert_reports(report: &str, project: &Project, file: &str, text: &str) {
+pub fn assert_reports(report: &str, project: &Project, file: &str, text: &str) {
     let place = format!("{file}:{}:", project.line_of(file, text));
     assert!(report.contains(&place) && report.contains(text), "no {place} {text} in:\n{report}");
     assert!(report.chars().count() <= LONGEST_REPORT, "{report}");
 }
 
 #[track_caller]
-fn assert_lacks(report: &str, text: &str) {
+pub fn assert_lacks(report: &str, text: &str) {
     assert!(!report.contains(text), "{text:?} is in:\n{report}");
 }
