@@ -19,6 +19,8 @@ use super::{Before, Change, is_source};
 /// The first look at the workspace's files.
 const OPENING: Revision = Revision(1);
 
+pub const LAST_COMMIT: &str = "HEAD";
+
 /// The source files that are staged, changed, untracked or deleted. Outside a checkout, those that
 /// changed since the workspace was opened.
 pub async fn changed_files(workspace: &Workspace, call: &Call) -> Result<Answer<Vec<PathBuf>>> {
@@ -91,6 +93,10 @@ async fn status(call: &Call, root: &Path, listed: &[PathBuf]) -> io::Result<Opti
 
 /// Each file with its content at the last commit, in the same order.
 pub async fn committed(workspace: &Workspace, call: &Call, files: &[PathBuf]) -> Vec<Change> {
+    committed_in(workspace, call, LAST_COMMIT, files).await
+}
+
+pub async fn committed_in(workspace: &Workspace, call: &Call, commit: &str, files: &[PathBuf]) -> Vec<Change> {
     let unknown = |file: &PathBuf| Change { file: file.clone(), before: Before::Unknown };
     let mut changes: Vec<Change> = files.iter().map(unknown).collect();
     let mut by_checkout = BTreeMap::<PathBuf, Vec<&mut Change>>::new();
@@ -100,7 +106,7 @@ pub async fn committed(workspace: &Workspace, call: &Call, files: &[PathBuf]) ->
         }
     }
     for (top, changes) in by_checkout {
-        let reading = read_committed(workspace, call, &top, changes);
+        let reading = read_committed(workspace, call, &top, commit, changes);
         if let Ok(Err(error)) = call.wait_for("git cat-file", reading).await {
             log::info!("git can't read the last commit in {}: {error}", top.display());
         }
@@ -112,6 +118,7 @@ async fn read_committed(
     workspace: &Workspace,
     call: &Call,
     top: &Path,
+    commit: &str,
     changes: Vec<&mut Change>,
 ) -> io::Result<()> {
     let mut command = git(call, top, &["cat-file", "--batch"])?;
@@ -133,14 +140,14 @@ async fn read_committed(
         content.pop();
         io::Result::Ok(Some(content))
     };
-    if object("HEAD".into()).await?.is_none() {
+    if object(commit.into()).await?.is_none() {
         return Ok(());
     }
     for Change { file, before } in changes {
         let name = file.strip_prefix(top).ok().and_then(Path::to_str);
         let Some(name) = name.filter(|name| !name.contains(['\n', '\r'])) else { continue };
         let name = name.replace(std::path::MAIN_SEPARATOR, "/");
-        *before = match object(format!("HEAD:{name}")).await? {
+        *before = match object(format!("{commit}:{name}")).await? {
             None => Before::Absent,
             Some(content) if content.len() as u64 > MAX_SOURCE_BYTES => Before::Unknown,
             Some(content) => Before::Text(decoded(workspace, call, file, content)),

@@ -14,7 +14,7 @@ use idegate_model::{
     Answer, Call, Cause, Code, Document, Error, Gaps, Language, Result, Workspace,
 };
 
-pub use self::git::{changed_files, changed_since_opening, committed};
+pub use self::git::{LAST_COMMIT, changed_files, changed_since_opening, committed, committed_in};
 
 const FILES_AT_ONCE: usize = 3;
 const FILES_NAMED: usize = 5;
@@ -68,8 +68,11 @@ impl Findings {
 
 /// By its name alone. Docs and data are not.
 pub fn is_source(workspace: &Workspace, file: &Path) -> bool {
-    workspace.diagnostics.covers(file)
-        || Language::all().any(|language| language.has(file))
+    workspace.diagnostics.covers(file) || has_source_name(file)
+}
+
+pub fn has_source_name(file: &Path) -> bool {
+    Language::all().any(|language| language.has(file))
         || file.extension().is_some_and(|own| OTHER_SOURCE_EXTENSIONS.iter().any(|one| own == *one))
 }
 
