@@ -67,10 +67,6 @@ pub struct Texts {
 }
 
 impl Texts {
-    pub fn get(&self, file: &Path) -> Option<&Before> {
-        self.by_file.get(file)
-    }
-
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.by_file.keys()
     }
