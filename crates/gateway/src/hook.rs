@@ -37,7 +37,8 @@ impl Gateway {
             };
             let mut arguments = hook.arguments.clone();
             arguments.insert("agent".into(), hook.agent.clone().into());
-            arguments.insert("files".into(), files.iter().map(|file| file.to_string_lossy()).collect());
+            arguments
+                .insert("files".into(), files.iter().map(|file| file.to_string_lossy()).collect());
             let tool = self.catalogue.hook.name.into();
             let call = ToolCall { tool, arguments, client: hook.client.clone(), unbounded: false };
             self.call_of(&caller, Ok(&self.catalogue.hook), call, &drop).await
@@ -45,7 +46,9 @@ impl Gateway {
         let (mut texts, mut failure) = (Vec::new(), None);
         for reply in futures::future::join_all(calls).await {
             match reply? {
-                reply if reply.is_error => failure = serde_json::from_str::<Error>(&reply.text).ok(),
+                reply if reply.is_error => {
+                    failure = serde_json::from_str::<Error>(&reply.text).ok()
+                }
                 reply => texts.extend(Some(reply.text).filter(|text| !text.is_empty())),
             }
         }
@@ -55,11 +58,12 @@ impl Gateway {
     fn stops(&self, world: &World<'_>, caller: &Caller, hook: &HookCall) -> Result<Vec<Stop>> {
         let own = caller.own.as_ref().map_or(Ok(None), |own| world.own(own))?;
         let mut stops: Vec<Stop> = Vec::new();
-        let mut add = |roots: &[PathBuf], file: Option<&PathBuf>| {
-            match stops.iter_mut().find(|stop| same_roots(&stop.roots, roots)) {
-                Some(stop) => stop.files.extend(file.cloned()),
-                None => stops.push(Stop { roots: roots.into(), files: Vec::from_iter(file.cloned()) }),
-            }
+        let mut add = |roots: &[PathBuf], file: Option<&PathBuf>| match stops
+            .iter_mut()
+            .find(|stop| same_roots(&stop.roots, roots))
+        {
+            Some(stop) => stop.files.extend(file.cloned()),
+            None => stops.push(Stop { roots: roots.into(), files: Vec::from_iter(file.cloned()) }),
         };
         let mut visits = self.visits.0.lock();
         for file in &hook.files {
@@ -75,7 +79,9 @@ impl Gateway {
         if let Some(own) = own.filter(|own| hook.opens || is_open(&own.roots)) {
             add(&own.roots, None);
         }
-        for (_, roots) in visits.iter().filter(|(agent, roots)| *agent == hook.agent && is_open(roots)) {
+        for (_, roots) in
+            visits.iter().filter(|(agent, roots)| *agent == hook.agent && is_open(roots))
+        {
             add(roots, None);
         }
         Ok(stops)

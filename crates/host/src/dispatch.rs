@@ -28,11 +28,10 @@ pub(crate) async fn run(host: Arc<Host>, run: ToolRun, responder: Responder) {
 
 async fn supervise(host: Arc<Host>, run: ToolRun, responder: &Responder) -> Result<Rendered> {
     let mut tools = idegate_tools::catalogue().chain([&idegate_tools::HOOK]);
-    let tool =
-        tools.find(|tool| tool.spec.name == run.tool).ok_or_else(|| {
-            let message = format!("This workspace is served by an idegate without {}.", run.tool);
-            Error::new(Code::VersionMismatch, message).hint("Run `idegate stop`, then call again.")
-        })?;
+    let tool = tools.find(|tool| tool.spec.name == run.tool).ok_or_else(|| {
+        let message = format!("This workspace is served by an idegate without {}.", run.tool);
+        Error::new(Code::VersionMismatch, message).hint("Run `idegate stop`, then call again.")
+    })?;
     let settings = match tool.spec.effect {
         // A wrong setting must not keep anyone from ending a build or a program.
         Effect::Destructive => host.settings.current_or_last(),

@@ -17,9 +17,15 @@ pub struct Dialect {
 pub enum Shape {
     Plain,
     /// The text is in `field`, beside `fixed`, which is a JSON object.
-    Top { field: &'static str, fixed: &'static str },
+    Top {
+        field: &'static str,
+        fixed: &'static str,
+    },
     /// The same inside `hookSpecificOutput`, which also names the event.
-    Specific { field: &'static str, fixed: &'static str },
+    Specific {
+        field: &'static str,
+        fixed: &'static str,
+    },
 }
 
 const CLAUDE_CODE: Dialect = Dialect {
@@ -82,7 +88,12 @@ pub const DIALECTS: &[Dialect] = &[
     Dialect {
         client: "Cursor",
         marks: &[],
-        events: &[("sessionStart", Start), ("preToolUse", Before), ("postToolUse", After), ("stop", End)],
+        events: &[
+            ("sessionStart", Start),
+            ("preToolUse", Before),
+            ("postToolUse", After),
+            ("stop", End),
+        ],
         context: Shape::Top { field: "additional_context", fixed: "{}" },
         reminder: Shape::Top { field: "followup_message", fixed: "{}" },
     },
@@ -105,19 +116,31 @@ pub const DIALECTS: &[Dialect] = &[
     CLAUDE_CODE,
 ];
 
-pub const EVENT: &[&str] = &["/hook_event_name", "/hookEventName", "/agent_action_name", "/hookName"];
+pub const EVENT: &[&str] =
+    &["/hook_event_name", "/hookEventName", "/agent_action_name", "/hookName"];
 pub const AGENT: &[&str] =
     &["/session_id", "/sessionId", "/conversation_id", "/trajectory_id", "/taskId"];
 pub const FOLDER: &[&str] = &["/cwd", "/tool_info/cwd", "/workspace_roots/0", "/workspaceRoots/0"];
-pub const TOOL: &[&str] =
-    &["/tool_name", "/toolName", "/preToolUse/toolName", "/postToolUse/toolName", "/agent_action_name"];
-pub const INPUT: &[&str] =
-    &["/tool_input", "/toolArgs", "/tool_info", "/preToolUse/parameters", "/postToolUse/parameters"];
+pub const TOOL: &[&str] = &[
+    "/tool_name",
+    "/toolName",
+    "/preToolUse/toolName",
+    "/postToolUse/toolName",
+    "/agent_action_name",
+];
+pub const INPUT: &[&str] = &[
+    "/tool_input",
+    "/toolArgs",
+    "/tool_info",
+    "/preToolUse/parameters",
+    "/postToolUse/parameters",
+];
 /// True or above zero once a hook has made the turn go on.
 pub const CONTINUED: &[&str] = &["/stop_hook_active", "/loop_count"];
 
 /// Keys of a tool's input, at any depth.
-pub const FILE_KEYS: &[&str] = &["file_path", "filePath", "path", "absolutePath", "target_file", "files"];
+pub const FILE_KEYS: &[&str] =
+    &["file_path", "filePath", "path", "absolutePath", "target_file", "files"];
 pub const COMMAND_KEYS: &[&str] = &["command", "command_line", "commands", "cmd", "args"];
 pub const PATCH_KEYS: &[&str] = &["command", "input", "patch"];
 

@@ -54,7 +54,9 @@ impl Payload {
     pub fn read(payload: &Value) -> Option<Self> {
         let has = |place: &str| payload.pointer(place).is_some_and(|value| !value.is_null());
         let text = |places: &[&str]| {
-            places.iter().find_map(|place| payload.pointer(place)?.as_str().filter(|s| !s.is_empty()))
+            places
+                .iter()
+                .find_map(|place| payload.pointer(place)?.as_str().filter(|s| !s.is_empty()))
         };
         let name = text(dialects::EVENT);
         let (dialect, &(event, moment)) = DIALECTS.iter().find_map(|dialect| {
@@ -108,7 +110,8 @@ fn action(tool: &str, input: &Value) -> Action {
     // Copilot may send the arguments as JSON text.
     let parsed: Option<Value> = input.as_str().and_then(|text| serde_json::from_str(text).ok());
     let input = parsed.as_ref().unwrap_or(input);
-    let bare_or = |keys| input.as_str().map_or_else(|| texts(input, keys, false), |text| vec![text]);
+    let bare_or =
+        |keys| input.as_str().map_or_else(|| texts(input, keys, false), |text| vec![text]);
     if is_among(dialects::SHELL_TOOLS) {
         let command = bare_or(dialects::COMMAND_KEYS).join("\n");
         return match shell::only_reads(&command) {
@@ -121,7 +124,9 @@ fn action(tool: &str, input: &Value) -> Action {
     }
     let mut files = texts(input, dialects::FILE_KEYS, false);
     for line in bare_or(dialects::PATCH_KEYS).into_iter().flat_map(str::lines) {
-        files.extend(PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)).map(str::trim));
+        files.extend(
+            PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)).map(str::trim),
+        );
     }
     Action::Edit(files.into_iter().map(Into::into).collect())
 }

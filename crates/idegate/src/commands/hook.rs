@@ -145,7 +145,8 @@ fn sources(folder: &Path, files: &[String]) -> Vec<PathBuf> {
 fn budget(home: &Home, folder: &Path) -> Duration {
     const LONGEST: Duration = Duration::from_secs(60 * 60);
     let root = folder.ancestors().find(|above| above.join(WORKSPACE_SETTINGS_FILE).is_file());
-    let settings = SettingsSource::new(home.config_file.clone(), Vec::from_iter(root.map(Into::into)));
+    let settings =
+        SettingsSource::new(home.config_file.clone(), Vec::from_iter(root.map(Into::into)));
     settings.current_or_last().hook_timeout.min(LONGEST)
 }
 

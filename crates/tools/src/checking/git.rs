@@ -96,7 +96,12 @@ pub async fn committed(workspace: &Workspace, call: &Call, files: &[PathBuf]) ->
     committed_in(workspace, call, LAST_COMMIT, files).await
 }
 
-pub async fn committed_in(workspace: &Workspace, call: &Call, commit: &str, files: &[PathBuf]) -> Vec<Change> {
+pub async fn committed_in(
+    workspace: &Workspace,
+    call: &Call,
+    commit: &str,
+    files: &[PathBuf],
+) -> Vec<Change> {
     let unknown = |file: &PathBuf| Change { file: file.clone(), before: Before::Unknown };
     let mut changes: Vec<Change> = files.iter().map(unknown).collect();
     let mut by_checkout = BTreeMap::<PathBuf, Vec<&mut Change>>::new();

@@ -77,7 +77,8 @@ impl Agent<'_> {
     }
 
     pub async fn before_shell(self, call: &Call, command: &str) -> Result<()> {
-        let running = self.with(|record, _| record.command.replace((Instant::now(), command.into())));
+        let running =
+            self.with(|record, _| record.command.replace((Instant::now(), command.into())));
         // Noting now would pass over what the agent's other command has written so far.
         if running.is_some_and(|(at, _)| at.elapsed() < TOOL_TIME) {
             return Ok(());
@@ -148,7 +149,12 @@ impl Agent<'_> {
     }
 
     /// Takes the texts that nobody noted from `commit`, and drops the files that turn out unchanged.
-    async fn fall_back_on(self, call: &Call, commit: &str, mut changes: Vec<Change>) -> Vec<Change> {
+    async fn fall_back_on(
+        self,
+        call: &Call,
+        commit: &str,
+        mut changes: Vec<Change>,
+    ) -> Vec<Change> {
         let unknown = changes.iter().filter(|change| matches!(change.before, Before::Unknown));
         let unknown: Vec<PathBuf> = unknown.map(|change| change.file.clone()).collect();
         if unknown.is_empty() {

@@ -51,7 +51,8 @@ pub async fn find(workspace: &Workspace, call: &Call, changes: &[Change]) -> Out
             }
         };
         outcome.is_unfinished = !findings.unreached.is_empty() || outcome.gaps.has(Cause::Deadline);
-        let is_guess = outcome.gaps.has(Cause::OutsideBuild) || outcome.gaps.has(Cause::ImportFailed);
+        let is_guess =
+            outcome.gaps.has(Cause::OutsideBuild) || outcome.gaps.has(Cause::ImportFailed);
         let mut units = findings.checked;
         units.retain(|unit| !compared.contains(&unit.file));
         for units in units.chunks(CHECKS_AT_ONCE) {
@@ -124,7 +125,12 @@ impl Past {
     }
 
     /// `None` if the time ran out.
-    async fn new_in(&self, workspace: &Workspace, call: &Call, unit: &Checked) -> Option<Vec<Fault>> {
+    async fn new_in(
+        &self,
+        workspace: &Workspace,
+        call: &Call,
+        unit: &Checked,
+    ) -> Option<Vec<Fault>> {
         let now = sightings(workspace, call, unit.diagnostics.clone(), &Overlay::new());
         if now.is_empty() {
             return Some(Vec::new());
@@ -134,7 +140,8 @@ impl Past {
             old => old.ok().flatten(),
         };
         let partners = pair(old.iter().flatten(), now.iter());
-        let new = now.into_iter().enumerate().filter(|(index, _)| !partners.contains(&Some(*index)));
+        let new =
+            now.into_iter().enumerate().filter(|(index, _)| !partners.contains(&Some(*index)));
         let fault = |(_, sighting)| Fault {
             sighting,
             unit: unit.file.clone(),
@@ -172,7 +179,8 @@ impl Past {
     /// The deleted file that a created one was most likely moved from.
     fn origin(&self, created: &Path) -> Option<&PathBuf> {
         let namesake = self.deleted.iter().find(|file| file.file_name() == created.file_name());
-        namesake.or_else(|| self.deleted.iter().find(|file| file.extension() == created.extension()))
+        namesake
+            .or_else(|| self.deleted.iter().find(|file| file.extension() == created.extension()))
     }
 }
 
@@ -200,7 +208,8 @@ fn sightings(
     let errors = diagnostics.into_iter().filter(|one| one.severity == Severity::Error);
     let sighting = |diagnostic: Diagnostic| {
         let text = texts.entry(diagnostic.file.clone());
-        let text = text.or_insert_with(|| text_of(workspace, call, &diagnostic.file, overlay)).clone();
+        let text =
+            text.or_insert_with(|| text_of(workspace, call, &diagnostic.file, overlay)).clone();
         Sighting { diagnostic, text }
     };
     errors.map(sighting).collect()

@@ -94,7 +94,12 @@ impl Diffs {
     ) -> Option<(DiffTag, Range<usize>, Range<usize>)> {
         let diff = self.0.entry((old.hash, new.hash)).or_insert_with(|| {
             let deadline = Some(Instant::now() + DIFF_TIME);
-            similar::capture_diff_slices_deadline(Algorithm::Myers, &lines(old), &lines(new), deadline)
+            similar::capture_diff_slices_deadline(
+                Algorithm::Myers,
+                &lines(old),
+                &lines(new),
+                deadline,
+            )
         });
         diff.iter().map(DiffOp::as_tag_tuple).find(|(_, old_lines, _)| old_lines.contains(&line))
     }

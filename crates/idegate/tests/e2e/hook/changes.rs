@@ -27,7 +27,8 @@ fn patches_move_and_delete_files_and_a_commit_hides_nothing() {
     fs::remove_file(project.root.join("a.h")).unwrap();
     assert_reports(&agent.after(&tool), &project, "a.c", "#include \"a.h\"");
 
-    let commit = "git -c user.name=T -c user.email=t@example.invalid -c commit.gpgsign=false commit";
+    let commit =
+        "git -c user.name=T -c user.email=t@example.invalid -c commit.gpgsign=false commit";
     let report = agent.shell(&format!("sed -i s/2/two/ b.c && {commit} -qm Change b.c"));
     assert_reports(&report, &project, "b.c", "int b = two;");
 }

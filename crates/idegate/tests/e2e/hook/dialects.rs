@@ -12,8 +12,7 @@ struct Exchange {
 }
 
 fn exchanges(root: &str, file: &str) -> Vec<Exchange> {
-    let specific =
-        |event| json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "TEXT"}});
+    let specific = |event| json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "TEXT"}});
     let block = json!({"decision": "block", "reason": "TEXT"});
     let named = |event| json!({"hook_event_name": event});
     let cline = json!({"toolName": "replace_in_file", "parameters": {"path": "b.c"}});
