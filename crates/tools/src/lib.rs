@@ -12,6 +12,7 @@ mod java;
 mod navigation;
 mod symbols;
 mod tool;
+mod unread;
 
 pub use self::checking::has_source_name;
 pub use self::hook::MAX_HOOK_CHARS;

@@ -4,12 +4,13 @@ use futures::{StreamExt, stream};
 use idegate_model::names::QualifiedName;
 use idegate_model::semantics::Entity;
 use idegate_model::symbols::{Symbol, SymbolKind};
-use idegate_model::{Cause, Code, Error, Location, Result};
+use idegate_model::{Answer, Cause, Code, Error, Location, Result};
 use serde_json::{Value, json};
 
 use super::generated;
 use super::survey::{FILES_AT_ONCE, Survey};
 use super::undeclared::{Sightings, Until};
+use crate::unread;
 use crate::dialect::{Dialect, constructed_by};
 
 const MAX_LISTED: usize = 20;
@@ -215,6 +216,8 @@ impl Subjects {
             dialects.sort_by_key(|&own| (Some(own) != question.preferred, own.has_headers()));
             subjects.advice =
                 Some(explain_absence(survey, question, dialects[0], others, namesake));
+            let doubt = unread::doubt(survey.workspace, survey.call, &question.name.name).await;
+            survey.take(Answer { value: (), gaps: survey.tolerate(doubt).unwrap_or_default() });
         }
         Ok(subjects)
     }

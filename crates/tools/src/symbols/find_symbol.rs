@@ -9,6 +9,7 @@ use idegate_system::text::shorten;
 use serde::Deserialize;
 
 use super::macro_made;
+use crate::unread;
 use crate::dialect::Dialect;
 use crate::tool::Tool;
 
@@ -56,6 +57,12 @@ impl Tool for FindSymbol {
             matches.total += made.len();
             matches.symbols.splice(..0, made);
             matches.symbols.truncate(search.limit);
+            if search.language.is_none() {
+                match unread::doubt(workspace, call, name).await {
+                    Ok(doubt) => gaps.merge(doubt),
+                    Err(error) => gaps.add_error(&error),
+                }
+            }
         }
         if matches.total == 0 {
             let text = self.nothing_found(workspace, call, &search).await?;

@@ -1,0 +1,48 @@
+//! Sources in languages that the index doesn't read. What it lacks may be there.
+
+use std::path::{Path, PathBuf};
+
+use idegate_model::language::UNREAD_LANGUAGES;
+use idegate_model::semantics::spellings;
+use idegate_model::{Call, Cause, Error, Gaps, Result, Workspace};
+
+pub fn is_on_jvm(file: &Path) -> bool {
+    file.extension().is_some_and(|own| own == "kt" || own == "groovy" || own == "scala")
+}
+
+/// For a name that nothing in the index declares.
+pub async fn doubt(workspace: &Workspace, call: &Call, name: &str) -> Result<Gaps> {
+    let is_unread =
+        |file: &Path| is_on_jvm(file) || UNREAD_LANGUAGES.iter().any(|own| own.has(file));
+    let found = first_writing(workspace, call, is_unread, vec![name.into()]).await?;
+    let note = |file: PathBuf| {
+        format!(
+            "`{name}` may be declared in a language that idegate doesn't index, as in {}. Search \
+            the text of those files.",
+            file.display()
+        )
+    };
+    Ok(found.map(|file| Gaps::one(Cause::OutsideBuild, note(file))).unwrap_or_default())
+}
+
+/// The first of some files that writes one of `words`.
+pub async fn first_writing(
+    workspace: &Workspace,
+    call: &Call,
+    is_searched: fn(&Path) -> bool,
+    words: Vec<String>,
+) -> Result<Option<PathBuf>> {
+    let files = workspace.documents.snapshot_for(call).await?.value.files;
+    let (documents, own_call) = (workspace.documents.clone(), call.clone());
+    let search = tokio::task::spawn_blocking(move || {
+        // One that there is no time or no way to read may write it too.
+        let may_write_it = |file: &&PathBuf| {
+            own_call.is_over()
+                || documents.read(&own_call, file).ok().is_none_or(|document| {
+                    words.iter().any(|word| spellings(&document.text, word).next().is_some())
+                })
+        };
+        files.iter().filter(|file| is_searched(file)).find(may_write_it).cloned()
+    });
+    call.wait_for("other languages", search).await?.map_err(Error::internal)
+}
