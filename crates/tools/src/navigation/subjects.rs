@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::generated;
 use super::survey::{FILES_AT_ONCE, Survey};
 use super::undeclared::{Sightings, Until};
-use crate::unread;
 use crate::dialect::{Dialect, constructed_by};
+use crate::unread;
 
 const MAX_LISTED: usize = 20;
 

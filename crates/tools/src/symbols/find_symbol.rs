@@ -9,9 +9,9 @@ use idegate_system::text::shorten;
 use serde::Deserialize;
 
 use super::macro_made;
-use crate::unread;
 use crate::dialect::Dialect;
 use crate::tool::Tool;
+use crate::unread;
 
 const MAX_LINE_CHARS: usize = 240;
 /// For the sentence that tells of a cut.
