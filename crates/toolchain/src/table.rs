@@ -202,6 +202,20 @@ pub static PROGRAMS: &[Row] = &[
         bundle: "typescript",
         system_packages: &[],
     },
+    // For projects on a TypeScript before 7.
+    Row {
+        name: "typescript-language-server",
+        role: Role::Aid,
+        form: Form::Executable,
+        arguments: &["--stdio"],
+        version_arguments: &["--version"],
+        version_label: "",
+        // The one that is tested.
+        oldest_version: &[5, 3],
+        usual_places: HOMEBREW,
+        bundle: "tsserver",
+        system_packages: &[],
+    },
     Row {
         name: "cmake",
         role: Role::BuildTool(&["CMakeLists.txt"]),
@@ -454,6 +468,7 @@ pub static BUNDLES: &[Bundle] = &[
         registry: Registry::Npm,
         packages: &["typescript@7.1.2"],
     },
+    Bundle { name: "tsserver", families: &["typescript"], registry: Registry::Npm, packages: &["typescript-language-server@5.3.0", "typescript@5.9.3"] },
 ];
 
 impl Row {

@@ -8,15 +8,19 @@ use idegate_system::text;
 use regex::Regex;
 use serde_json::json;
 
-use super::row::{Project, Row, Site, name_of};
+use super::row::{Project, Protocol, Row, Site, name_of};
 
 pub static ROW: Row = Row {
     dialect: Row::dialect("gopls"),
+    family: "go",
+    protocol: Protocol::Standard,
+    suits: |_| true,
     toolchain: Some("go"),
     is_configuration: |name| matches!(name, "go.mod" | "go.sum" | "go.work" | "modules.txt"),
     describe,
     blank: "//go:build ignore\n\npackage ignored\n",
     sure_error: None,
+    needs_utf8: true,
     imports,
     names,
 };

@@ -7,8 +7,10 @@ mod dependants;
 mod go;
 mod python;
 mod row;
+mod run;
 mod session;
 mod surroundings;
+mod tsserver;
 mod typescript;
 
 use std::path::{Path, PathBuf};
@@ -28,8 +30,6 @@ use crate::Setup;
 use crate::dialect::Provider;
 use crate::supervisor::Supervisor;
 
-static ROWS: [&Row; 3] = [&python::ROW, &go::ROW, &typescript::ROW];
-
 pub struct Plain {
     row: &'static Row,
     setup: Arc<Setup>,
@@ -38,22 +38,44 @@ pub struct Plain {
     /// One check at a time, so that none sees another's overlay.
     session: tokio::sync::Mutex<Session>,
     imports: Imports,
+    /// Checks the files that this server doesn't suit, and all if it is missing.
+    substitute: Option<Arc<Self>>,
+    is_substitute: bool,
 }
 
-pub fn providers(setup: &Arc<Setup>) -> impl Iterator<Item = Arc<dyn Provider>> {
-    ROWS.into_iter().map(|row| -> Arc<dyn Provider> {
-        Arc::new(Plain {
+pub fn providers(setup: &Arc<Setup>) -> [Arc<dyn Provider>; 4] {
+    let new = |row| Plain::new(setup, row);
+    let older = Arc::new(Plain { is_substitute: true, ..new(&tsserver::ROW) });
+    let tsc = Plain { substitute: Some(Arc::clone(&older)), ..new(&typescript::ROW) };
+    [Arc::new(new(&python::ROW)), Arc::new(new(&go::ROW)), Arc::new(tsc), older]
+}
+
+impl Plain {
+    fn new(setup: &Arc<Setup>, row: &'static Row) -> Self {
+        Self {
             row,
             setup: Arc::clone(setup),
             supervisor: Supervisor::new(Arc::clone(setup), &row.dialect),
             surroundings: LatestLook::default(),
             session: tokio::sync::Mutex::default(),
             imports: Imports::default(),
-        })
-    })
-}
+            substitute: None,
+            is_substitute: false,
+        }
+    }
 
-impl Plain {
+    /// Who is to check a file, and how.
+    async fn choose(self: Arc<Self>, call: &Call, file: &Path) -> Result<(Arc<Self>, Project)> {
+        let own = self.project(call, file).await;
+        if let Some(substitute) = &self.substitute
+            && !own.as_ref().is_ok_and(|own| own.suits)
+            && let Ok(project) = substitute.project(call, file).await
+        {
+            return Ok((Arc::clone(substitute), project));
+        }
+        Ok((self, own?))
+    }
+
     /// Runs what blocks on the disk.
     async fn reading<T: Send + 'static>(
         self: &Arc<Self>,
@@ -90,7 +112,7 @@ impl Plain {
                 environment: &plain.setup.background.environment,
                 toolchain: toolchain.as_ref(),
             };
-            let mut project = Project::new(program);
+            let mut project = Project::new(program, (plain.row.suits)(&file));
             (plain.row.describe)(&site, &mut project)?;
             Ok(project)
         })
@@ -101,7 +123,7 @@ impl Plain {
 #[async_trait]
 impl Provider for Plain {
     fn serves(&self, file: &Path) -> bool {
-        self.row.serves(file)
+        !self.is_substitute && self.row.serves(file)
     }
 
     fn status(&self) -> Option<ServerStatus> {
@@ -121,15 +143,15 @@ impl Provider for Plain {
         if overlay.get(file).is_some_and(Option::is_none) {
             return Ok(Answer::default());
         }
-        let project = self.project(call, file).await?;
+        let (plain, project) = self.choose(call, file).await?;
         let mut gaps = Gaps::default();
         let surroundings =
-            self.surroundings.or_else(call, self.look_around(call)).await?.into_value(&mut gaps);
-        let _in_use = self.supervisor.in_use(call);
-        let awaited = format!("{} to check other files", self.row.dialect.name);
-        let mut session = call.wait_for(&awaited, self.session.lock()).await?;
+            plain.surroundings.or_else(call, plain.look_around(call)).await?.into_value(&mut gaps);
+        let _in_use = plain.supervisor.in_use(call);
+        let awaited = format!("{} to check other files", plain.row.dialect.name);
+        let mut session = call.wait_for(&awaited, plain.session.lock()).await?;
         let question = Question { file, overlay, project: &project, surroundings: &surroundings };
-        let value = session.check(&self, call, question).await?.into_value(&mut gaps);
+        let value = session.check(&plain, call, question).await?.into_value(&mut gaps);
         gaps.merge(project.gaps_for(&value));
         Ok(Answer { value, gaps })
     }

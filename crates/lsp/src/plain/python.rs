@@ -10,15 +10,19 @@ use idegate_system::paths;
 use regex::Regex;
 use serde_json::json;
 
-use super::row::{self, Project, Row, Site, name_of};
+use super::row::{self, Project, Protocol, Row, Site, name_of};
 
 pub static ROW: Row = Row {
     dialect: Row::dialect("ty"),
+    family: "python",
+    protocol: Protocol::Standard,
+    suits: |_| true,
     toolchain: None,
     is_configuration: |name| CONFIGURATION.contains(&name),
     describe,
     blank: "",
     sure_error: Some("\n)\n"),
+    needs_utf8: false,
     imports,
     names,
 };

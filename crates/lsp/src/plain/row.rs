@@ -12,8 +12,20 @@ use serde_json::{Value, json};
 
 use crate::dialect::{Dialect, Launch};
 
+/// How a server is asked for a file's diagnostics.
+#[derive(Clone, Copy)]
+pub enum Protocol {
+    Standard,
+    Tsserver,
+}
+
 pub struct Row {
     pub dialect: Dialect,
+    /// Of the languages that it checks.
+    pub family: &'static str,
+    pub protocol: Protocol,
+    /// False for a file whose project is better checked by the substitute. Blocks on the disk.
+    pub suits: fn(&Path) -> bool,
     /// A program that the server runs, and can't do without.
     pub toolchain: Option<&'static str>,
     /// Whether a file of this name configures the server, which is then started anew.
@@ -25,6 +37,8 @@ pub struct Row {
     /// For a server that finds nothing in a file that it is set to skip: an error to append, which
     /// shows whether it looked.
     pub sure_error: Option<&'static str>,
+    /// Whether the language allows no other encoding, though the server is given decoded text.
+    pub needs_utf8: bool,
     /// The names that a file with this text imports.
     pub imports: fn(&Path, &str) -> Vec<String>,
     /// The names by which others may import a file, which has no text if it is gone.
@@ -46,7 +60,7 @@ impl Row {
     }
 
     pub fn language_id(&self, file: &Path) -> Option<&'static str> {
-        let is_own = |own: &&Language| own.servers.contains(&self.dialect.name) && own.has(file);
+        let is_own = |own: &&Language| own.family == self.family && own.has(file);
         let language = Language::all().find(is_own)?;
         Some(match file.extension()?.to_str()? {
             "tsx" => "typescriptreact",
@@ -73,6 +87,7 @@ impl Site<'_> {
 /// How a file is to be checked.
 pub struct Project {
     pub launch: Launch,
+    pub suits: bool,
     pub gaps: Gaps,
     /// Codes of diagnostics that may be false here, and why.
     pub doubted: Option<(&'static [&'static str], String)>,
@@ -81,9 +96,10 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn new(program: Program) -> Self {
+    pub fn new(program: Program, suits: bool) -> Self {
         let mut project = Self {
             launch: program.into(),
+ suits,
             gaps: Gaps::default(),
             doubted: None,
             imports_unsaved_files: true,

@@ -1,31 +1,25 @@
 //! Keeps a server's view of the files true, and pulls diagnostics from it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use idegate_model::diagnostics::{Diagnostic, Overlay, Severity};
 use idegate_model::documents::{Changes, Snapshot};
 use idegate_model::{Answer, Call, Cause, Code, Document, Error, Gaps, Position, Result};
-use idegate_system::paths;
 use idegate_system::text::Format;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Plain;
-use super::row::{self, Project, Row};
+use super::row::{self, Project};
+use super::run::{Event, Run, Texts, events};
 use super::surroundings::Surroundings;
 use crate::connection::Failure;
 use crate::dialect::Launch;
 use crate::protocol::{self, Encoding};
-use crate::server::Server;
 use crate::source::DROPPED;
 
 const ATTEMPTS: usize = 3;
-const CREATED: u8 = 1;
-const CHANGED: u8 = 2;
-const DELETED: u8 = 3;
-
-type Texts = BTreeMap<PathBuf, Arc<Document>>;
 
 pub struct Question<'a> {
     pub file: &'a Path,
@@ -39,7 +33,7 @@ pub struct Question<'a> {
 pub struct Session {
     /// The changes up to here are known to the server, or wait in `untold`.
     seen: Option<Snapshot>,
-    untold: Vec<(PathBuf, u8)>,
+    untold: Vec<Event>,
     /// Counts the times that we lost track of the changes.
     restarts: u64,
     /// Files that aren't UTF-8. They stay open, since a server can't read them itself.
@@ -47,16 +41,6 @@ pub struct Session {
     /// What was found since the last change, by file, with a fingerprint of its text and launch.
     answers: HashMap<PathBuf, (u64, Vec<Diagnostic>)>,
     run: Run,
-}
-
-/// What one run of the server has been told.
-#[derive(Default)]
-struct Run {
-    server: Weak<Server>,
-    open: Texts,
-    version: i32,
-    /// Files that it was seen not to skip.
-    heeded: HashSet<PathBuf>,
 }
 
 impl Session {
@@ -74,6 +58,10 @@ impl Session {
             Some(document) => Arc::clone(document),
             None => plain.setup.documents.read(call, file)?,
         };
+        if plain.row.needs_utf8 && document.format.encoding != Format::UTF_8.encoding {
+            let note = format!("{} won't compile until it is saved as UTF-8.", file.display());
+            gaps.add(Cause::OutsideBuild, note);
+        }
         let fingerprint =
             row::fingerprint((project.launch.fingerprint, surroundings.fingerprint, self.restarts));
         let launch = Launch { fingerprint, ..project.launch.clone() };
@@ -136,11 +124,7 @@ impl Session {
         let mut has_died = false;
         for _ in 0..ATTEMPTS {
             let server = plain.supervisor.server_of(call, Some(launch)).await?;
-            if !self.run.server.ptr_eq(&Arc::downgrade(&server)) {
-                self.run = Run { server: Arc::downgrade(&server), ..Run::default() };
-            }
-            tell(&server, std::mem::take(&mut self.untold));
-            self.run.open_only(plain.row, &server, texts);
+            self.run.update(plain.row, &server, std::mem::take(&mut self.untold), texts);
             match call.wait_for(&awaited, self.run.pull(plain.row, &server, document)).await? {
                 Ok(Some(found)) => {
                     let convert = |own| convert(own, server.encoding, document);
@@ -166,97 +150,6 @@ impl Session {
         let message = format!("{name} kept dropping the check of {file}.");
         Err(Error::new(Code::ServerUnavailable, message).hint("Call again."))
     }
-}
-
-impl Run {
-    /// Closes last, since a server may unload a project that has no open file.
-    fn open_only(&mut self, row: &Row, server: &Server, texts: &Texts) {
-        texts.values().for_each(|document| self.open(row, server, document));
-        let mut closed = Vec::new();
-        for (file, _) in self.open.extract_if(.., |file, _| !texts.contains_key(file)) {
-            let params = json!({"textDocument": {"uri": paths::to_uri(&file)}});
-            server.connection.notify("textDocument/didClose", params);
-            let kind = if file.exists() { CHANGED } else { DELETED };
-            closed.push((file, kind));
-        }
-        // Servers pass over what happens to a file on the disk while it is open.
-        tell(server, closed);
-    }
-
-    fn open(&mut self, row: &Row, server: &Server, document: &Arc<Document>) {
-        let old = self.open.insert(document.path.clone(), Arc::clone(document));
-        if old.as_ref().is_some_and(|old| old.hash == document.hash) {
-            return;
-        }
-        self.version += 1;
-        let mut item = json!({"uri": paths::to_uri(&document.path), "version": self.version});
-        if old.is_some() {
-            let params = json!({"textDocument": item, "contentChanges": [{"text": document.text}]});
-            server.connection.notify("textDocument/didChange", params);
-        } else {
-            item["languageId"] = row.language_id(&document.path).into();
-            item["text"] = document.text.as_str().into();
-            server.connection.notify("textDocument/didOpen", json!({"textDocument": item}));
-        }
-    }
-
-    /// `None` if the server skips this file.
-    async fn pull(
-        &mut self,
-        row: &Row,
-        server: &Server,
-        document: &Document,
-    ) -> Result<Option<Vec<protocol::Diagnostic>>, Failure> {
-        let file = &document.path;
-        let found = pull(server, file).await?;
-        if let Some(error) = row.sure_error
-            && found.is_empty()
-            && !self.heeded.contains(file)
-        {
-            let broken = Document::new(file.clone(), document.text.clone() + error, Format::UTF_8);
-            self.open(row, server, &Arc::new(broken));
-            if pull(server, file).await?.is_empty() {
-                return Ok(None);
-            }
-            self.heeded.insert(file.clone());
-        }
-        Ok(Some(found))
-    }
-}
-
-async fn pull(server: &Server, file: &Path) -> Result<Vec<protocol::Diagnostic>, Failure> {
-    let params = json!({"textDocument": {"uri": paths::to_uri(file)}});
-    let reply = server.connection.request("textDocument/diagnostic", params).await?;
-    serde_json::from_value(reply["items"].clone()).map_err(|error| Failure::Refused {
-        code: 0,
-        message: format!("its reply has no list of diagnostics ({error})"),
-    })
-}
-
-fn tell(server: &Server, events: Vec<(PathBuf, u8)>) {
-    if !events.is_empty() {
-        let event =
-            |(file, kind): &(PathBuf, u8)| json!({"uri": paths::to_uri(file), "type": kind});
-        let changes: Vec<Value> = events.iter().map(event).collect();
-        server.connection.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
-    }
-}
-
-/// Folders too: ty finds no module in a new folder that it wasn't told of.
-fn events(roots: &[PathBuf], before: &[PathBuf], changed: &[PathBuf]) -> Vec<(PathBuf, u8)> {
-    let was_there = |path: &Path| {
-        let next = before.get(before.partition_point(|file| file.as_path() < path));
-        next.is_some_and(|file| file.starts_with(path))
-    };
-    let is_below_a_root = |path: &&Path| roots.iter().all(|root| root != path);
-    let paths: BTreeSet<&Path> =
-        changed.iter().flat_map(|file| file.ancestors().take_while(is_below_a_root)).collect();
-    let kind = |path: &Path| match (path.exists(), was_there(path)) {
-        (false, _) => Some(DELETED),
-        (true, false) => Some(CREATED),
-        (true, true) => path.is_file().then_some(CHANGED),
-    };
-    paths.into_iter().filter_map(|path| Some((path.to_owned(), kind(path)?))).collect()
 }
 
 /// The texts of the overlay that this server reads, and that differ from the disk's.

@@ -9,10 +9,13 @@ use idegate_system::{paths, text};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::row::{Project, Row, Site, name_of};
+use super::row::{Project, Protocol, Row, Site, name_of};
 
 pub static ROW: Row = Row {
     dialect: Row::dialect("tsc"),
+    family: "typescript",
+    protocol: Protocol::Standard,
+    suits: |file| project_version(file).is_none_or(|own| major(&own) >= Some(7)),
     toolchain: None,
     is_configuration: |name| {
         name == "package.json"
@@ -22,6 +25,7 @@ pub static ROW: Row = Row {
     describe,
     blank: "",
     sure_error: None,
+    needs_utf8: false,
     imports,
     names,
 };
@@ -36,7 +40,13 @@ fn describe(site: &Site, project: &mut Project) -> Result<()> {
     let options = json!({"userPreferences": preferences, "disablePushDiagnostics": true});
     project.set_parameter("initializationOptions", options);
     project.set_variable("npm_config_offline", "true");
+    let version = project.launch.program.version.clone();
+    add_doubts(site, project, &version);
+    Ok(())
+}
 
+/// `ours` is the version of TypeScript that does the checking.
+pub fn add_doubts(site: &Site, project: &mut Project, ours: &str) {
     let mut files = site.folders().flat_map(|folder| CONFIGURATION.map(|name| folder.join(name)));
     match files.find(|file| file.is_file()) {
         Some(file) if read_json(&file).is_none() => {
@@ -50,19 +60,25 @@ fn describe(site: &Site, project: &mut Project) -> Result<()> {
             project.gaps.add(Cause::OutsideBuild, note);
         }
     }
-    let manifest = |folder: &Path| read_json(&folder.join("node_modules/typescript/package.json"));
-    let manifest = site.folders().find_map(manifest).unwrap_or_default();
-    let ours = &project.launch.program.version;
-    if let Some(theirs) = manifest["version"].as_str()
-        && theirs.split('.').next() != ours.split('.').next()
-    {
+    if let Some(theirs) = project_version(site.file).filter(|own| major(own) != major(ours)) {
         let note = format!(
             "The project has TypeScript {theirs} and was checked with {ours}, which may judge \
              otherwise."
         );
         project.gaps.add(Cause::ProviderUnavailable, note);
     }
-    Ok(())
+}
+
+fn project_version(file: &Path) -> Option<String> {
+    file.ancestors().skip(1).find_map(|folder| version_at(&folder.join("node_modules/typescript")))
+}
+
+pub fn version_at(package: &Path) -> Option<String> {
+    Some(read_json(&package.join("package.json"))?["version"].as_str()?.to_owned())
+}
+
+fn major(version: &str) -> Option<u32> {
+    version.split('.').next()?.parse().ok()
 }
 
 fn read_json(file: &Path) -> Option<Value> {
