@@ -3,6 +3,7 @@
 mod changes;
 mod cpp;
 mod java;
+mod servers;
 
 use idegate_testkit::{Client, Finished, Project, Sandbox};
 use serde_json::{Value, json};
