@@ -468,7 +468,12 @@ pub static BUNDLES: &[Bundle] = &[
         registry: Registry::Npm,
         packages: &["typescript@7.1.2"],
     },
-    Bundle { name: "tsserver", families: &["typescript"], registry: Registry::Npm, packages: &["typescript-language-server@5.3.0", "typescript@5.9.3"] },
+    Bundle {
+        name: "tsserver",
+        families: &["typescript"],
+        registry: Registry::Npm,
+        packages: &["typescript-language-server@5.3.0", "typescript@5.9.3"],
+    },
 ];
 
 impl Row {

@@ -99,7 +99,7 @@ impl Project {
     pub fn new(program: Program, suits: bool) -> Self {
         let mut project = Self {
             launch: program.into(),
- suits,
+            suits,
             gaps: Gaps::default(),
             doubted: None,
             imports_unsaved_files: true,

@@ -128,8 +128,7 @@ pub fn list<T: DeserializeOwned>(items: Value) -> Result<Vec<T>, Failure> {
 
 fn tell(server: &Server, events: Vec<Event>) {
     if !events.is_empty() {
-        let event =
-            |(file, kind): &Event| json!({"uri": paths::to_uri(file), "type": kind});
+        let event = |(file, kind): &Event| json!({"uri": paths::to_uri(file), "type": kind});
         let changes: Vec<Value> = events.iter().map(event).collect();
         server.connection.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
     }
@@ -151,4 +150,3 @@ pub fn events(roots: &[PathBuf], before: &[PathBuf], changed: &[PathBuf]) -> Vec
     };
     paths.into_iter().filter_map(|path| Some((path.to_owned(), kind(path)?))).collect()
 }
-

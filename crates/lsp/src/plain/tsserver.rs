@@ -35,7 +35,8 @@ fn describe(site: &Site, project: &mut Project) -> Result<()> {
         let message = format!("{} has no TypeScript 5 or 6 beside it.", script.display());
         Error::new(Code::ToolNotAvailable, message).hint("Run `idegate install typescript`.")
     })?;
-    let tsserver = json!({"path": package.join("lib/tsserver.js").to_str(), "useSyntaxServer": "never"});
+    let tsserver =
+        json!({"path": package.join("lib/tsserver.js").to_str(), "useSyntaxServer": "never"});
     let options = json!({"tsserver": tsserver, "disableAutomaticTypingAcquisition": true});
     project.set_parameter("initializationOptions", options);
     // With no word of diagnostics, it spends no time on pushing any.
