@@ -32,6 +32,7 @@ pub fn for_tests(binary: &Path) -> Result<()> {
     java(binary)?;
     run(&mut sandbox(binary).command(&["install", "python"]))?;
     go(binary)?;
+    build_tools()?;
     mcp_clients()?;
     run(sandbox(binary).command(&["install", "typescript"]).env("PATH", path_with_node()?))
 }
@@ -58,6 +59,19 @@ fn go(binary: &Path) -> Result<()> {
         return Ok(());
     }
     conda_environment("test-go", &["go-nocgo=1.26"])
+}
+
+/// The .NET SDK, and what the tests' `build` scripts call.
+fn build_tools() -> Result<()> {
+    conda_environment("test-dotnet", &["dotnet-sdk=10"])?;
+    conda_environment("test-node", &["nodejs=22"])?;
+    let prefix = tools().join("test-scripts");
+    let packages = ["typescript@5.9.3", "vite@6.4.6", "esbuild@0.28.2", "pnpm@10.34.10"];
+    unless_done(&prefix.join(".installed"), &packages.join(" "), || {
+        fs::create_dir_all(&prefix)?;
+        let options = ["install", "--ignore-scripts", "--no-audit", "--prefix"];
+        run(npm()?.current_dir(&prefix).args(options).arg(&prefix).args(packages))
+    })
 }
 
 pub fn rust_components() -> Result<()> {

@@ -10,6 +10,7 @@ mod meson;
 mod prepared;
 mod presets;
 mod projects;
+mod toolsets;
 mod waiting;
 
 use serde_json::{Value, json};
