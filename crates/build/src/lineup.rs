@@ -51,6 +51,10 @@ fn taken<B>(found: Found<B>, gaps: &mut Gaps) -> Vec<Arc<B>> {
 impl Workspace {
     pub fn systems(&self, settings: &Settings, snapshot: &Snapshot) -> Answer<Vec<InUse<'_>>> {
         let (mut value, mut gaps) = (Vec::new(), Gaps::default());
+        let is_any_led = self.roots.iter().any(|root| {
+            let own = &settings.at(root).build;
+            own.command.is_some() || self.system_of(root, own).is_some() || self.java.at_top(root).is_some()
+        });
         for root in &self.roots {
             let native = self.system_of(root, &settings.at(root).build);
             let java = taken(self.java.in_root(root, snapshot), &mut gaps);
@@ -59,8 +63,10 @@ impl Workspace {
             let tools: Vec<_> = tools.collect();
             let is_led = native.is_some() || java.iter().any(|build| build.folder == *root);
             let has_java = !java.is_empty();
-            let is_aside =
-                |build: &ToolBuild| is_led || is_aside(build, &tools, root, has_java, snapshot);
+            let is_aside = |build: &ToolBuild| {
+ let is_language = build.folder == *root && build.tool.role() == Role::Compiler;
+ is_led || !is_language && (is_any_led || is_aside(build, &tools, root, has_java, snapshot))
+ };
 
             let own = |system, sort, is_aside| InUse { root, system, sort, is_aside };
             value.extend(native.map(|system| own(Arc::clone(system), Sort::Native, false)));
@@ -76,7 +82,7 @@ impl Workspace {
     }
 }
 
-/// For a root with no CMake, Meson, Maven or Gradle at its top.
+/// Where no root has a command, or CMake, Meson, Maven or Gradle at its top.
 fn is_aside(
     build: &ToolBuild,
     all: &[Arc<ToolBuild>],
@@ -85,9 +91,6 @@ fn is_aside(
     snapshot: &Snapshot,
 ) -> bool {
     let (role, is_top) = (build.tool.role(), build.folder == root);
-    if is_top && role == Role::Compiler {
-        return false;
-    }
     let has_source = |folder: &Path, family: &str| {
         let is_one = |file: &PathBuf| Language::of(file).is_some_and(|own| own.family == family);
         snapshot.files.iter().any(|file| is_one(file) && file.starts_with(folder))

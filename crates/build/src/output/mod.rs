@@ -63,7 +63,7 @@ pub fn native(
 /// The readers for a Makefile in `folder`, which is taken to compile C or C++.
 pub fn make(folder: &Path) -> Vec<Box<dyn Reader>> {
     let mut readers = native(folder, [folder.to_owned()], ColumnUnit::Display);
-    readers.push(Box::new(make::Make));
+    readers.insert(0, Box::new(make::Make(folder.display().to_string())));
     readers
 }
 
