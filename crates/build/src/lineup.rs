@@ -53,7 +53,9 @@ impl Workspace {
         let (mut value, mut gaps) = (Vec::new(), Gaps::default());
         let is_any_led = self.roots.iter().any(|root| {
             let own = &settings.at(root).build;
-            own.command.is_some() || self.system_of(root, own).is_some() || self.java.at_top(root).is_some()
+            own.command.is_some()
+                || self.system_of(root, own).is_some()
+                || self.java.at_top(root).is_some()
         });
         for root in &self.roots {
             let native = self.system_of(root, &settings.at(root).build);
@@ -64,9 +66,11 @@ impl Workspace {
             let is_led = native.is_some() || java.iter().any(|build| build.folder == *root);
             let has_java = !java.is_empty();
             let is_aside = |build: &ToolBuild| {
- let is_language = build.folder == *root && build.tool.role() == Role::Compiler;
- is_led || !is_language && (is_any_led || is_aside(build, &tools, root, has_java, snapshot))
- };
+                let is_language = build.folder == *root && build.tool.role() == Role::Compiler;
+                is_led
+                    || !is_language
+                        && (is_any_led || is_aside(build, &tools, root, has_java, snapshot))
+            };
 
             let own = |system, sort, is_aside| InUse { root, system, sort, is_aside };
             value.extend(native.map(|system| own(Arc::clone(system), Sort::Native, false)));

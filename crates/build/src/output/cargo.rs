@@ -76,7 +76,8 @@ impl Cargo {
             self.finish(findings);
             let failed = FAILED.captures(line);
             findings.failed_projects.extend(failed.as_ref().map(|own| own["package"].to_owned()));
-            let repeats = message.starts_with("failed to load manifest") && !findings.errors.is_empty();
+            let repeats =
+                message.starts_with("failed to load manifest") && !findings.errors.is_empty();
             if !repeats && failed.is_none_or(|own| own.name("script").is_some()) {
                 self.plain = Some(BuildError { message: message.into(), ..BuildError::default() });
             }

@@ -19,8 +19,8 @@ pub struct Make(pub String);
 impl Reader for Make {
     fn read(&mut self, line: &str, findings: &mut Findings) -> bool {
         if line.contains(": *** ") {
- findings.failed_projects.insert(self.0.clone());
- }
+            findings.failed_projects.insert(self.0.clone());
+        }
         let Some(parts) = FATAL.captures(line) else { return false };
         let file = parts.name("file").and_then(|file| findings.locate(file.as_str()));
         let line = file.as_ref().and_then(|_| parts["line"].parse().ok());

@@ -79,7 +79,9 @@ fn make_is_listed_without_running_and_its_build_is_cancelled() {
 
     let slow = json!({"target": "slow", "timeoutSeconds": 1});
     assert_eq!(build(&mut client, slow)["state"], "running");
-    wait_until("it is halfway", || client.call("get_build_output", json!({})).text().contains("halfway"));
+    wait_until("it is halfway", || {
+        client.call("get_build_output", json!({})).text().contains("halfway")
+    });
     client.call("cancel_build", json!({})).json();
     wait_until("the recipe ends", || sandbox.pids("sleep 987").is_empty());
 
@@ -168,7 +170,10 @@ fn dotnet_builds_solutions_and_leaves_no_server() {
         EndGlobalSection\r\nEndGlobal\r\n";
     let (mut client, project, sandbox) = open(&[
         ("All.sln", sln),
-        ("nuget.config", "<configuration><packageSources><clear/></packageSources></configuration>"),
+        (
+            "nuget.config",
+            "<configuration><packageSources><clear/></packageSources></configuration>",
+        ),
         ("App/App.csproj", &csproj("Exe")),
         ("App/Main.cs", "int idle = 1;\n"),
         ("Base/Base.csproj", &csproj("Library")),
@@ -178,7 +183,10 @@ fn dotnet_builds_solutions_and_leaves_no_server() {
     assert!(!project.root.join("App/obj").exists());
     let program = listed(&mut client, "App")["outputTarget"].take();
     let built = passes(&mut client, json!({}));
-    assert!(built["warningCount"] == 1 && text(&built["message"]).contains("Base.csproj"), "{built}");
+    assert!(
+        built["warningCount"] == 1 && text(&built["message"]).contains("Base.csproj"),
+        "{built}"
+    );
     assert!(Path::new(text(&program)).is_file(), "{program}");
     let broken = ["Base/B.cs:1:28 CS0103"];
     assert_eq!(fails(&mut client, &project, json!({"target": "Base"})).0, broken);
@@ -268,7 +276,10 @@ fn with_no_build_at_the_top_those_of_the_subfolders_are_built() {
     ]);
     let (places, built) = fails(&mut client, &project, json!({}));
     assert_eq!(places, ["native/a.c:1:9", "server/s.go:3:9"]);
-    assert!(built["failedProjects"] == 2 && text(&built["message"]).contains("docs/Makefile"), "{built}");
+    assert!(
+        built["failedProjects"] == 2 && text(&built["message"]).contains("docs/Makefile"),
+        "{built}"
+    );
 }
 
 #[test]
