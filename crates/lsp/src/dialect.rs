@@ -29,21 +29,17 @@ pub trait Provider: Send + Sync {
     /// As in `Diagnostics`.
     async fn check(
         self: Arc<Self>,
-        _: &Call,
+        call: &Call,
         file: &Path,
-        _: &Overlay,
-    ) -> Result<Answer<Vec<Diagnostic>>> {
-        Err(crate::unserved(file))
-    }
+        overlay: &Overlay,
+    ) -> Result<Answer<Vec<Diagnostic>>>;
 
     /// As in `Diagnostics`, for files that it serves.
     async fn dependants(
         self: Arc<Self>,
-        _: &Call,
+        call: &Call,
         files: &[PathBuf],
-    ) -> Result<Answer<Vec<PathBuf>>> {
-        Err(crate::unserved(&files[0]))
-    }
+    ) -> Result<Answer<Vec<PathBuf>>>;
 }
 
 /// How a server is run and kept up to date.
