@@ -15,6 +15,7 @@ mod places;
 mod session;
 mod sources;
 mod unit;
+mod vocabulary;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

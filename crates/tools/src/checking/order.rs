@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use idegate_model::documents::Documents;
+use idegate_model::language::JAVA;
 use idegate_model::{Answer, Call, Language, Result, Workspace};
 
 use super::{Before, Change, edits};
@@ -24,8 +25,8 @@ pub async fn dependants(
         }
         let old = if let Before::Text(old) = before { Some(old) } else { None };
         let new = workspace.documents.read(call, file).ok();
-        let language = Language::of(file).filter(|_| !call.is_over());
-        let outline = match language {
+        let language = Language::of(file);
+        let outline = match language.filter(|_| !call.is_over()) {
             Some(_) => workspace.symbols.outline(call, file).await.ok(),
             None => None,
         };
@@ -40,6 +41,13 @@ pub async fn dependants(
             let old = if old == new { "" } else { old };
             names.extend(edits::changed_names(old, new, outline.as_ref().map(|own| &*own.value)));
             files.push(file.clone());
+            if language == Some(&JAVA) {
+                // The old text may have had further types, each as good as a file that is now gone.
+                let types = workspace.symbols.members(old).types.into_iter();
+                let further = types.filter(|own| own.owner.is_empty());
+                let further = further.map(|own| file.with_file_name(format!("{}.java", own.name)));
+                files.extend(further.filter(|own| !own.exists()));
+            }
         }
     }
     if files.is_empty() {

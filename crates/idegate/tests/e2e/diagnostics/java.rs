@@ -13,7 +13,10 @@ const FILES: &[(&str, &str)] = &[
         "src/app/Main.java",
         "package app;\nclass Main {\n  int size = new geo.Shop().sell().area();\n}\n",
     ),
-    ("src/far/Far.java", "package far;\nclass Far {}\n"),
+    // Its own users can't be broken through it.
+    ("src/geo/Near.java", "package geo;\nclass Near { void f() { new Circle(); } }\nclass Extra {}\n"),
+    ("src/geo/Far.java", "package geo;\nclass Far { Near near; }\n"),
+    ("src/geo/Other.java", "package geo;\nclass Other { Extra extra; }\n"),
 ];
 
 #[test]
@@ -27,7 +30,7 @@ fn a_class_is_checked_with_all_that_may_use_it() {
     let in_body = diagnose(&mut client, &[]);
     assert_finds(&project, &in_body, &["src/geo/Circle.java:4"]);
     assert_eq!(in_body["checkedFiles"], 1);
-    assert_eq!(in_body["diagnostics"][0]["code"], "TypeMismatch");
+    assert_eq!(in_body["diagnostics"][0]["code"], "ReturnTypeMismatch");
 
     project
         .write("src/unit/One.java", "package unit;\npublic class One { public static int it; }\n");
@@ -37,12 +40,13 @@ fn a_class_is_checked_with_all_that_may_use_it() {
     project.replace(CIRCLE, "area()", "area(int scale)");
     let broken = diagnose(&mut client, &[]);
     assert_finds(&project, &broken, &["src/app/Main.java:3"]);
-    assert_eq!(broken["checkedFiles"], 4);
+    assert_eq!(broken["checkedFiles"], 5);
 
     std::fs::remove_file(project.root.join(CIRCLE)).unwrap();
+    project.write("src/geo/Near.java", "package geo;\nclass Near {}\n");
     assert_finds(
         &project,
         &diagnose(&mut client, &[]),
-        &["src/app/Main.java:3", "src/geo/Shop.java:3"],
+        &["src/app/Main.java:3", "src/geo/Other.java:2", "src/geo/Shop.java:3"],
     );
 }
