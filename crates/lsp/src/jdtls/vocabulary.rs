@@ -57,7 +57,9 @@ impl Vocabulary {
             }
         }
         // Lombok makes public methods of private fields, and broken text can't be judged.
-        if (types_open, bodies_open, parentheses) != (0, 0, 0) || own.written.contains(&word("lombok")) {
+        if (types_open, bodies_open, parentheses) != (0, 0, 0)
+            || own.written.contains(&word("lombok"))
+        {
             own.exposed = own.written.clone();
         }
         for words in [&mut own.written, &mut own.exposed] {
@@ -86,7 +88,9 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
                 rest = comment.trim_start_matches(|own| own != '\n' && own != '\r');
             } else if let Some(comment) = rest.strip_prefix("/*") {
                 rest = comment.split_once("*/").map_or("", |(_, after)| after);
-            } else if let Some(quote) = ["\"\"\"", "\"", "'"].iter().find(|own| rest.starts_with(**own)) {
+            } else if let Some(quote) =
+                ["\"\"\"", "\"", "'"].iter().find(|own| rest.starts_with(**own))
+            {
                 rest = after_literal(&rest[quote.len()..], quote);
             } else {
                 let length = rest.len() - rest.trim_start_matches(is_identifier_character).len();

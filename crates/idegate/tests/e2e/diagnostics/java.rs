@@ -14,7 +14,10 @@ const FILES: &[(&str, &str)] = &[
         "package app;\nclass Main {\n  int size = new geo.Shop().sell().area();\n}\n",
     ),
     // Its own users can't be broken through it.
-    ("src/geo/Near.java", "package geo;\nclass Near { void f() { new Circle(); } }\nclass Extra {}\n"),
+    (
+        "src/geo/Near.java",
+        "package geo;\nclass Near { void f() { new Circle(); } }\nclass Extra {}\n",
+    ),
     ("src/geo/Far.java", "package geo;\nclass Far { Near near; }\n"),
     ("src/geo/Other.java", "package geo;\nclass Other { Extra extra; }\n"),
 ];
