@@ -22,6 +22,7 @@ const DEBIAN_PACKAGES: &[(&str, &str)] = &[
     ("procps", "/bin/kill"),
     ("iproute2", "/bin/ip"),
     ("googletest", "/usr/src/googletest/CMakeLists.txt"),
+    ("libgtest-dev", "/usr/include/gtest/gtest.h"),
     ("openjdk-17-jdk-headless", "/usr/share/doc/openjdk-17-jdk-headless"),
     ("maven", "/usr/bin/mvn"),
 ];
@@ -33,6 +34,7 @@ pub fn for_tests(binary: &Path) -> Result<()> {
     run(&mut sandbox(binary).command(&["install", "python"]))?;
     go(binary)?;
     build_tools()?;
+    conda_environment("test-pytest", &["python=3.12", "pytest=9"])?;
     mcp_clients()?;
     run(sandbox(binary).command(&["install", "typescript"]).env("PATH", path_with_node()?))
 }

@@ -36,7 +36,7 @@ pub fn run() -> Result<()> {
     ]))
 }
 
-/// The Python that is loaded into debuggers and debugged programs.
+/// The Python that is loaded into debuggers, debugged programs and pytest.
 fn check_python() -> Result<()> {
     let programs = setup::python_checkers()?;
     let folder = Path::new("crates/dap");
@@ -47,5 +47,9 @@ fn check_python() -> Result<()> {
     check("ruff", &["format", "--check", "--no-cache", ".", debugged])?;
     check("ruff", &["check", "--no-cache", ".", debugged])?;
     check("mypy", &["--cache-dir=/dev/null", debugged])?;
+    let plugin = "../build/src/testing/idegate_pytest.py";
+    check("ruff", &["format", "--check", "--no-cache", plugin])?;
+    check("ruff", &["check", "--no-cache", plugin])?;
+    check("mypy", &["--cache-dir=/dev/null", plugin])?;
     check("mypy", &["--cache-dir=/dev/null"])
 }

@@ -13,8 +13,8 @@ use tokio::sync::watch;
 
 use crate::edits::{Moment, is_source};
 use crate::job::{Job, follow};
-use crate::recipe;
 use crate::workspace::Workspace;
+use crate::{recipe, testing};
 
 /// Results that nobody came back for are kept, each with its log, up to this many.
 const MAX_UNCOLLECTED: usize = 8;
@@ -193,8 +193,9 @@ impl Queue {
 
     fn unfinished(&self, build: &Build) -> BuildReport {
         let mut report = build.report(BuildState::Running);
+        let doing = if report.tests.is_some() { "testing" } else { "building" };
         report.notes.push(match build.start.get() {
-            Some(_) => format!("Still building: {}", *build.job.call.progress().borrow()),
+            Some(_) => format!("Still {doing}: {}", *build.job.call.progress().borrow()),
             None => "Queued behind another build.".to_owned(),
         });
         report
@@ -206,7 +207,10 @@ impl Build {
         let time = SystemTime::now();
         let snapshot = workspace.services.snapshot(&self.job.call).await?;
         let _ = self.start.set(Moment::new(time, snapshot));
-        let succeeded = recipe::build(&workspace, &self.job, &self.request).await?;
+        let succeeded = match &self.request.tests {
+            Some(tests) => testing::build_and_test(&workspace, &self.job, &self.request, tests).await?,
+            None => recipe::build(&workspace, &self.job, &self.request).await?,
+        };
         let time = SystemTime::now();
         let _ = self.end.set(Moment::new(time, workspace.services.snapshot(&self.job.call).await?));
         Ok(if succeeded { BuildState::Succeeded } else { BuildState::Failed })

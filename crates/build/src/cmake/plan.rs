@@ -2,16 +2,19 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use idegate_model::Result;
 use idegate_system::environment::Environment;
+use idegate_system::{executables, paths};
 
 use super::folders::{Folder, Owner};
 use crate::job::{Job, Step};
 use crate::output::{self, ColumnUnit};
-use crate::system::BuildPlan;
+use crate::system::{BuildPlan, Import};
+use crate::testing::Run;
+use crate::testing::ctest::CTest;
 
 pub const STANDARD_TARGETS: &[&str] = &["all", "clean", "install", "package", "test"];
 const POLICY_MINIMUM: &str = "CMAKE_POLICY_VERSION_MINIMUM";
@@ -57,6 +60,19 @@ impl BuildPlan for Plan {
             environment,
             readers: output::native(&self.source, folders, self.unit),
         }])
+    }
+
+    async fn test(&self, run: &Run, import: &Import) -> Result<bool> {
+        let mut environment = environment(&run.job, &self.folder);
+        self.folder.preset.iter().for_each(|preset| preset.apply_to(&mut environment));
+        let beside = |cmake: &Path| executables::in_folder(cmake.parent()?, "ctest");
+        let program = beside(&self.cmake).or_else(|| beside(&paths::resolve(&self.cmake)));
+        let ctest = CTest {
+            program: program.or_else(|| executables::on_path("ctest", &environment)).unwrap_or("ctest".into()),
+            folder: self.folder.path.clone(),
+            configuration: self.configuration.clone(),
+        };
+        ctest.test(run, import, environment).await.map(|()| true)
     }
 }
 

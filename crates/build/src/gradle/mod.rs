@@ -22,6 +22,7 @@ use self::launcher::Launcher;
 use crate::java::{Member, Model, Tool};
 use crate::job::{Job, Step, blocking};
 use crate::json;
+use crate::testing::{self, Run};
 
 const INIT_SCRIPT: &str = include_str!("idegate.gradle");
 const MAX_REASON_CHARS: usize = 800;
@@ -32,9 +33,11 @@ pub const SCRIPTS: [&str; 4] =
 
 /// Our questions use the projects while tasks run, which the configuration cache forbids. These
 /// are properties, since an option that a version doesn't know is an error.
-const WHILE_ASKING: [&str; 6] = [
+const WITHOUT_CONFIGURATION_CACHE: [&str; 2] = [
     "-Dorg.gradle.configuration-cache=false",
     "-Dorg.gradle.unsafe.configuration-cache=false",
+];
+const WHILE_ASKING: [&str; 4] = [
     "-Dorg.gradle.configureondemand=false",
     "-Dorg.gradle.java.installations.auto-download=false",
     "-Porg.gradle.java.installations.auto-download=false",
@@ -77,7 +80,7 @@ impl Gradle {
     async fn ask<T: DeserializeOwned>(&self, job: &Job, question: &[String]) -> Result<Vec<T>> {
         fs::create_dir_all(&self.cache)?;
         let answers = tempfile::tempdir_in(&self.cache)?;
-        let mut arguments: Vec<OsString> = WHILE_ASKING.map(Into::into).into();
+        let mut arguments: Vec<OsString> = WITHOUT_CONFIGURATION_CACHE.iter().chain(&WHILE_ASKING).map(Into::into).collect();
         arguments.push(format!("-Pidegate.answers={}", answers.path().display()).into());
         arguments.extend(question.iter().map(Into::into));
         let known_errors = job.transcript.lock().findings.errors.len();
@@ -152,13 +155,18 @@ impl Tool for Gradle {
     }
 
     async fn steps(&self, job: &Job, model: &Model, target: Option<&Member>) -> Result<Vec<Step>> {
-        let modules = model.members.iter().map(|member| &member.module);
-        let release = modules.filter(|own| own.jdk.is_none()).filter_map(|own| own.release).max();
         let task = match target {
             Some(member) => task_of(member, "idegateCompile"),
             None => ":idegateCompileAll".to_owned(),
         };
-        Ok(vec![self.step(job, release, vec!["--continue".into(), task.into()]).await?])
+        Ok(vec![self.step(job, release(model), vec!["--continue".into(), task.into()]).await?])
+    }
+
+    async fn test(&self, run: &Run, model: &Model, target: Option<&Member>) -> Result<()> {
+        let task = target.map_or(":idegateTestAll".into(), |member| task_of(member, "idegateTest"));
+        let words = WITHOUT_CONFIGURATION_CACHE.into_iter().chain(["--continue", &task]);
+        let step = self.step(&run.job, release(model), words.map(Into::into).collect()).await?;
+        testing::gradle::run(run, step).await
     }
 
     /// The cache keeps each file of a version in a folder named by its checksum.
@@ -199,6 +207,12 @@ impl Tool for Gradle {
             }
         }
     }
+}
+
+/// The newest Java that Gradle's own JDK has to compile.
+fn release(model: &Model) -> Option<u32> {
+    let modules = model.members.iter().map(|member| &member.module);
+    modules.filter(|own| own.jdk.is_none()).filter_map(|own| own.release).max()
 }
 
 fn task_of(member: &Member, task: &str) -> String {

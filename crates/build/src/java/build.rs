@@ -17,12 +17,13 @@ use parking_lot::Mutex;
 
 use super::cache::{self, Record};
 use super::sources::Fetches;
-use super::{Model, Tool, ends_with_any};
+use super::{Member, Model, Tool, ends_with_any};
 use crate::importer::retry_time;
 use crate::inputs::{Inputs, Listing};
 use crate::job::{Job, Step, blocking};
 use crate::places::subfolders;
 use crate::system::{BuildPlan, BuildSystem, Import, Variant};
+use crate::testing::Run;
 
 pub struct JavaBuild {
     pub root: PathBuf,
@@ -249,12 +250,21 @@ struct Plan {
     names: Vec<String>,
 }
 
+impl Plan {
+    fn member(&self, target: Option<&str>) -> Option<&Member> {
+        let mut members = self.names.iter().zip(&self.model.members);
+        members.find(|(name, _)| Some(name.as_str()) == target).map(|(_, member)| member)
+    }
+}
+
 #[async_trait]
 impl BuildPlan for Plan {
     async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>> {
-        let mut members = self.names.iter().zip(&self.model.members);
-        let member = members.find(|(name, _)| Some(name.as_str()) == target);
-        self.tool.steps(job, &self.model, member.map(|(_, member)| member)).await
+        self.tool.steps(job, &self.model, self.member(target)).await
+    }
+
+    async fn test(&self, run: &Run, _: &Import) -> Result<bool> {
+        self.tool.test(run, &self.model, self.member(run.target.as_deref())).await.map(|()| true)
     }
 }
 

@@ -22,6 +22,7 @@ pub use self::sources::sources_of;
 use crate::discovery::{Family, all_below};
 use crate::gradle::{Gradle, SCRIPTS};
 use crate::job::{Job, Step};
+use crate::testing::Run;
 use crate::maven::{Maven, POM};
 
 pub static FAMILY: Family<JavaBuild> = Family {
@@ -64,6 +65,9 @@ pub trait Tool: Send + Sync {
 
     /// Compiles everything, or one member with what it needs. A step that fails is the last.
     async fn steps(&self, job: &Job, model: &Model, target: Option<&Member>) -> Result<Vec<Step>>;
+
+    /// Runs the tests of everything, or of one member.
+    async fn test(&self, run: &Run, model: &Model, target: Option<&Member>) -> Result<()>;
 
     /// Sources that the tool has already, elsewhere than beside the jar. Runs nothing.
     fn sources_at_hand(&self, _library: &Library) -> Option<PathBuf> {

@@ -22,6 +22,7 @@ use self::report::{Fetched, Report, part};
 use crate::java::{Member, Model, Tool};
 use crate::job::{Job, Step};
 use crate::output;
+use crate::testing::{Run, surefire};
 
 pub const POM: &str = "pom.xml";
 const PROGRAM: &str = "mvn";
@@ -43,6 +44,22 @@ impl Maven {
             cache: home.workspace_cache(&[folder.to_owned()]).join("maven-1"),
             extensions: home.cache.join("maven-extension"),
         }
+    }
+
+    async fn step(&self, job: &Job, model: &Model, target: Option<&Member>, phase: &str) -> Result<Step> {
+        let modules = model.members.iter().map(|member| &member.module);
+        let release = modules.filter(|own| own.jdk.is_none()).filter_map(|own| own.release).max();
+        let launcher = match Launcher::wrapper(job, &self.folder, release)? {
+            Some(wrapper) => wrapper,
+            None => Launcher::installed(job, &self.folder, release).await?,
+        };
+        let mut arguments = vec!["--fail-at-end".to_owned(), phase.to_owned()];
+        if let Some(name) = target.map(|member| &member.module.name) {
+            let selector = if name.contains(':') { name.clone() } else { format!(":{name}") };
+            arguments.extend(["--also-make".into(), "--projects".into(), selector]);
+        }
+        let poms = model.members.iter().map(|own| (own.name.clone(), own.build_file.clone()));
+        Ok(Step { readers: output::maven(poms.collect()), ..launcher.step(arguments) })
     }
 
     /// Runs the extension. The installed Maven serves where the wrapper can't.
@@ -159,19 +176,13 @@ impl Tool for Maven {
     }
 
     async fn steps(&self, job: &Job, model: &Model, target: Option<&Member>) -> Result<Vec<Step>> {
-        let modules = model.members.iter().map(|member| &member.module);
-        let release = modules.filter(|own| own.jdk.is_none()).filter_map(|own| own.release).max();
-        let launcher = match Launcher::wrapper(job, &self.folder, release)? {
-            Some(wrapper) => wrapper,
-            None => Launcher::installed(job, &self.folder, release).await?,
-        };
-        let mut arguments = vec!["--fail-at-end".to_owned(), "test-compile".to_owned()];
-        if let Some(name) = target.map(|member| &member.module.name) {
-            let selector = if name.contains(':') { name.clone() } else { format!(":{name}") };
-            arguments.extend(["--also-make".into(), "--projects".into(), selector]);
-        }
-        let poms = model.members.iter().map(|own| (own.name.clone(), own.build_file.clone()));
-        Ok(vec![Step { readers: output::maven(poms.collect()), ..launcher.step(arguments) }])
+        Ok(vec![self.step(job, model, target, "test-compile").await?])
+    }
+
+    async fn test(&self, run: &Run, model: &Model, target: Option<&Member>) -> Result<()> {
+        let members = target.map_or(model.members.as_slice(), std::slice::from_ref);
+        let modules = members.iter().map(|member| member.module.clone()).collect();
+        surefire::run(run, self.step(&run.job, model, target, "test").await?, modules).await
     }
 
     /// The jars of all classifiers share one sources jar.

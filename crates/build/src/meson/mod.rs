@@ -16,6 +16,7 @@ use crate::job::{Job, Step};
 use crate::output::{self, ColumnUnit};
 use crate::places;
 use crate::system::{BuildPlan, BuildSystem, Import, Variant};
+use crate::testing::{self, Run};
 
 const TOP_FILE: &str = "meson.build";
 const DEBUG: &str = "debug";
@@ -199,5 +200,11 @@ impl BuildPlan for Plan {
             environment,
             readers: output::native(&self.source, folders, ColumnUnit::Display),
         }])
+    }
+
+    async fn test(&self, run: &Run, import: &Import) -> Result<bool> {
+        let mut environment = run.job.call.environment.as_ref().clone();
+        environment.set("NINJA", self.ninja.display().to_string());
+        testing::meson::run(run, import, environment).await.map(|()| true)
     }
 }

@@ -14,4 +14,5 @@ mod main_job;
 mod navigation;
 
 mod symbols;
+mod testing;
 mod toolchain;

@@ -8,6 +8,7 @@ use super::{Pom, jdk};
 use crate::{Finished, tools};
 
 pub const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
+pub const JUNIT: &str = "org.junit.jupiter:junit-jupiter:5.11.4";
 
 /// Debian's Maven on Debian's JDK, which trusts the certificates that the system does.
 pub fn maven() -> Command {
@@ -44,6 +45,21 @@ pub(super) fn download_plugins() {
         fs::write(folder.join("pom.xml"), &pom).unwrap();
         Finished::of(maven().arg("package").current_dir(folder)).succeeded();
     });
+}
+
+/// A folder with JUnit's jars. Maven then has all that it needs to run such tests.
+pub fn junit_jars() -> PathBuf {
+    let pom = Pom::new("demo:junit:1").test_dependency(JUNIT);
+    let pom = pom.test_dependency("org.junit.platform:junit-platform-launcher:1.11.4").to_string();
+    let folder = made_once("junit", &pom, |folder| {
+        fs::write(folder.join("pom.xml"), &pom).unwrap();
+        fs::create_dir_all(folder.join("src/test/java")).unwrap();
+        let test = "class OneTest { @org.junit.jupiter.api.Test void passes() {} }";
+        fs::write(folder.join("src/test/java/OneTest.java"), test).unwrap();
+        let copy = format!("{DEPENDENCY_PLUGIN}:copy-dependencies");
+        Finished::of(maven().args(["test", &copy]).current_dir(folder)).succeeded();
+    });
+    folder.join("target/dependency")
 }
 
 /// A folder among the tools, which `make` fills unless it has done so for this very `recipe`. Only

@@ -7,7 +7,7 @@ mod spring_boot;
 
 use std::path::{Path, PathBuf};
 
-pub use central::{DEPENDENCY_PLUGIN, artifact, local_repository, maven};
+pub use central::{DEPENDENCY_PLUGIN, JUNIT, artifact, junit_jars, local_repository, maven};
 pub use jars::{Files, compile, entry, jar, publish, write_zip};
 pub use pom::Pom;
 pub use spring_boot::{spring_boot, spring_boot_jars};
@@ -43,6 +43,7 @@ pub fn system_jdk(feature: u32) -> Option<PathBuf> {
 pub fn download_libraries() {
     spring_boot_jars();
     central::download_plugins();
+    junit_jars();
     for version in ["1.16.20", "1.18.42"] {
         artifact(&format!("org.projectlombok:lombok:{version}"));
     }

@@ -11,7 +11,7 @@ pub struct CancelBuild {}
 impl Tool for CancelBuild {
     const SPEC: ToolSpec = ToolSpec {
         name: "cancel_build",
-        description: "Stop the running build.",
+        description: "Stop the running build or test run.",
         parameters: &[],
         effect: Effect::Destructive,
     };

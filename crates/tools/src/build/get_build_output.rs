@@ -19,7 +19,7 @@ pub struct GetBuildOutput {
 impl Tool for GetBuildOutput {
     const SPEC: ToolSpec = ToolSpec {
         name: "get_build_output",
-        description: "The raw log of the running or last build: compiler and linker output, \
+        description: "The raw log of the running or last build or test run: compiler and linker output, \
             warnings included.",
         parameters: &[
             Parameter::defaulted("maxLines", Kind::POSITIVE, "200", "Most lines."),

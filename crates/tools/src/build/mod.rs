@@ -3,6 +3,7 @@
 mod build_solution;
 mod cancel_build;
 mod get_build_output;
+mod run_tests;
 mod search_project;
 
 use crate::Entry;
@@ -12,4 +13,5 @@ pub const TOOLS: &[Entry] = &[
     Entry::of::<build_solution::BuildSolution>(),
     Entry::of::<get_build_output::GetBuildOutput>(),
     Entry::of::<cancel_build::CancelBuild>(),
+    Entry::of::<run_tests::RunTests>(),
 ];

@@ -1,0 +1,175 @@
+//! `cargo test`, from what it prints: the test harness has no stable machine-readable output.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use idegate_model::Result;
+use idegate_system::text;
+use regex::Regex;
+
+use super::filter::longest_stretch;
+use super::results::{Output, ending};
+use super::sources::Place;
+use super::{Listener, Run};
+use crate::job::{Step, blocking};
+use crate::output::pattern;
+
+static BEGIN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^ +(?:Running (?:unittests )?(.+?) \(.*\)|Running `(\S+).*`|(Doc-tests .+))$")
+});
+static RESULT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok$|FAILED|ignored)?")
+});
+static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^test result: \w+\. ([0-9]+) passed; [0-9]+ failed; ([0-9]+) ignored")
+});
+static SECTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^---- (.+) stdout ----$"));
+static PANIC: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^.*(?:panicked at|did not panic as expected at) (.+?):([0-9]+):[0-9]+")
+});
+static DOC_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.+?) - .*\(line ([0-9]+)\)"));
+static OVERFLOW: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"thread '(.+?)'.* has overflowed its stack"));
+
+/// `step` is `cargo test` with its choice of packages. The paths that it prints start in `folder`.
+pub async fn run(run: &Run, mut step: Step, folder: PathBuf) -> Result<()> {
+    // rustdoc splits its arguments at spaces, and the harness knows no `*`.
+    let stretch = longest_stretch(run.filter.text(), |own| own != '*' && !own.is_whitespace());
+    let stretch = stretch.trim_start_matches('-');
+    step.arguments.push("--no-fail-fast".into());
+    if !stretch.is_empty() {
+        step.arguments.extend(["--".into(), stretch.into()]);
+    }
+    step.environment.remove("RUST_TEST_NOCAPTURE");
+    step.environment.set("CARGO_TERM_QUIET", "false");
+    let harness = Harness {
+        run: run.clone(),
+        folder,
+        is_exact: stretch == run.filter.text(),
+        program: Program::default(),
+        has_blamed: false,
+    };
+    let (succeeded, mut harness) = run.listen(step, harness).await?;
+    let has_blamed = blocking(move || {
+        harness.end_program();
+        harness.has_blamed
+    });
+    if !has_blamed.await? && !succeeded {
+        run.runner_failed("cargo test");
+    }
+    Ok(())
+}
+
+struct Harness {
+    run: Run,
+    folder: PathBuf,
+    /// Whether only tests that match the filter run.
+    is_exact: bool,
+    program: Program,
+    has_blamed: bool,
+}
+
+/// One test program, or the doc tests of one crate.
+#[derive(Default)]
+struct Program {
+    name: String,
+    /// Counted since the last summary.
+    passed: usize,
+    skipped: usize,
+    failed: Vec<(String, Output)>,
+    /// The failure whose output is being printed.
+    section: Option<usize>,
+    /// With one thread, a test's name is printed before it runs.
+    open: Option<String>,
+    has_summary: bool,
+    has_failed: bool,
+    rest: Output,
+}
+
+impl Listener for Harness {
+    fn hear(&mut self, line: &str) {
+        let (Run { results, filter, .. }, program) = (&self.run, &mut self.program);
+        if let Some(parts) = SECTION.captures(line) {
+            let known = program.failed.iter().position(|(name, _)| *name == parts[1]);
+            program.section = known.or(Some(program.failed.len()));
+            program.failed.extend(known.is_none().then(|| (parts[1].into(), Output::default())));
+        } else if line == "failures:" {
+            program.section = None;
+        } else if let Some(index) = program.section {
+            program.failed[index].1.push(line);
+        } else if let Some(parts) = BEGIN.captures(line) {
+            self.end_program();
+            self.program.name = parts.extract::<1>().1[0].to_owned();
+        } else if let Some(parts) = SUMMARY.captures(line) {
+            // What a test's child prints can break the line of a result.
+            let missed = |at: usize, seen| parts[at].parse().unwrap_or(0_usize).saturating_sub(seen);
+            if self.is_exact {
+                results.pass(missed(1, program.passed));
+                results.skip(missed(2, program.skipped));
+            }
+            (program.passed, program.skipped, program.has_summary) = (0, 0, true);
+        } else if let Some(parts) = RESULT.captures(line) {
+            let count = usize::from(filter.matches(&parts[1]));
+            (program.open, program.has_summary) = (None, false);
+            match parts.get(2).map(|own| own.as_str()) {
+                Some("ok") => {
+                    program.passed += count;
+                    results.pass(count);
+                }
+                Some("ignored") => {
+                    program.skipped += count;
+                    results.skip(count);
+                }
+                Some(_) => program.failed.push((parts[1].to_owned(), Output::default())),
+                None => {
+                    program.open = Some(parts[1].to_owned());
+                    program.rest.push(line);
+                }
+            }
+        } else {
+            program.has_summary &= !line.starts_with("running ");
+            program.has_failed |=
+                line.starts_with("error: test failed") || line.starts_with("error: doctest failed");
+            program.rest.push(line);
+        }
+    }
+}
+
+impl Harness {
+    fn end_program(&mut self) {
+        let program = std::mem::take(&mut self.program);
+        let Run { results, filter, .. } = &self.run;
+        for (name, output) in program.failed.iter().filter(|(name, _)| filter.matches(name)) {
+            let said = |line: &&str| !line.starts_with("note: run with `RUST_BACKTRACE");
+            let output = output.text().lines().filter(said).collect::<Vec<_>>().join("\n");
+            let message = PANIC.find(&output).map_or(ending(&output), |own| &output[own.start()..]);
+            results.fail(name, self.place(name, &output), message);
+        }
+        if program.has_failed && (!program.has_summary || program.failed.is_empty()) {
+            let output = program.rest.text();
+            let overflowed = OVERFLOW.captures(output).map(|parts| parts[1].to_owned());
+            let name = overflowed.or(program.open).unwrap_or(program.name);
+            let said = "The test program died, so some of its tests may not have run.";
+            results.fail(&name, self.place(&name, output), &format!("{said}\n{}", ending(output)));
+        }
+        self.has_blamed |= program.has_failed;
+    }
+
+    fn place(&self, name: &str, output: &str) -> Option<Place> {
+        let sources = self.run.results.has_room().then_some(&self.run.sources)?;
+        let mut named = DOC_TEST.captures(name).into_iter().chain(PANIC.captures_iter(output));
+        named.find_map(|parts| sources.place(&self.folder, &parts[1], &parts[2])).or_else(|| {
+            // A test that returns an error names no place.
+            let head = format!("fn {}(", name.rsplit("::").next()?);
+            let files = sources.all().iter().filter(|file| {
+                file.starts_with(&self.folder) && file.extension().is_some_and(|own| own == "rs")
+            });
+            let mut found = files.flat_map(|file| {
+                let text = text::read(file).unwrap_or_default();
+                let lines = (1..).zip(text.lines()).filter(|(_, line)| line.contains(&head));
+                lines.map(|(number, _)| (file.clone(), number)).collect::<Vec<_>>()
+            });
+            found.next().filter(|_| found.next().is_none())
+        })
+    }
+}
