@@ -28,6 +28,7 @@ mod prepared;
 mod queue;
 mod recipe;
 mod system;
+mod testing;
 mod toolset;
 mod workspace;
 

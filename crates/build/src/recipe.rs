@@ -124,6 +124,7 @@ pub async fn build(workspace: &Workspace, job: &Job, request: &BuildRequest) -> 
     };
     for (part, target) in chosen {
         job.transcript.lock().imports.push(Arc::clone(&part.import));
+        job.transcript.lock().targets.push(target.map(str::to_owned));
         if !has_command(&part.import.root) {
             let _turn = job.lock(&part.import.folder).await?;
             succeeded &= run_all(job, part.import.plan.steps(job, target).await?).await?;

@@ -15,6 +15,7 @@ use crate::cmake::CMake;
 use crate::inputs::Inputs;
 use crate::job::{Job, Step};
 use crate::meson::Meson;
+use crate::testing::Run;
 
 /// Every C and C++ build system, as it would stand in `root`. One whose top file exists is in use.
 pub fn systems(root: &Path, home: &Home) -> Vec<Arc<dyn BuildSystem>> {
@@ -101,4 +102,9 @@ impl Import {
 pub trait BuildPlan: Send + Sync {
     /// `target` is a project's unique name or a standard target. A step that fails is the last.
     async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>>;
+
+    /// Runs the tests of what was just built. False if it has no way to.
+    async fn test(&self, _run: &Run, _import: &Import) -> Result<bool> {
+        Ok(false)
+    }
 }

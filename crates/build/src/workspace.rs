@@ -28,6 +28,7 @@ pub struct Services {
     pub documents: Arc<dyn Documents>,
     pub programs: Arc<dyn Programs>,
     pub locks: PathBuf,
+    pub test_runs: PathBuf,
 }
 
 impl Services {
@@ -67,7 +68,7 @@ impl Workspace {
         });
         Self {
             roots: roots.to_vec(),
-            services: Services { documents, programs, locks: home.cache.join("build-locks") },
+            services: Services { documents, programs, locks: home.cache.join("build-locks"), test_runs: home.cache.join("test-runs") },
             prepared: prepared.collect(),
             java_folders: roots
                 .iter()

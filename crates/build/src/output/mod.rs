@@ -30,6 +30,7 @@ use regex::Regex;
 pub use self::columns::ColumnUnit;
 use self::log::Log;
 use crate::system::Import;
+use crate::testing::Results;
 
 const MAX_KEPT_ERRORS: usize = 100;
 /// Past this many, errors and warnings are still counted, repeats included.
@@ -103,6 +104,10 @@ pub struct Transcript {
     pub findings: Findings,
     /// What is being built.
     pub imports: Vec<Arc<Import>>,
+    /// Of each import, the part that is built.
+    pub targets: Vec<Option<String>>,
+    /// From when tests begin to run.
+    pub tests: Option<Results>,
     /// For the report, beside those of the imports.
     pub notes: Vec<String>,
 }
@@ -183,7 +188,7 @@ impl Transcript {
         let is_placed = errors.iter().any(|error| error.file.is_some());
         let first = self.imports.first();
         BuildReport {
-            tests: None,
+            tests: self.tests.as_ref().map(Results::report),
             state,
             configuration: self.imports.iter().find_map(|import| import.configuration.clone()),
             directory: first.filter(|_| self.imports.len() == 1).map(|own| own.folder.clone()),

@@ -57,13 +57,18 @@ pub async fn build_and_test(
         match recipe::build(workspace, job, request).await {
             Ok(true) => {}
             // There is nothing to build, which pytest doesn't mind.
-            Err(error) if error.code == Code::Unsupported && has_run_nothing(job) => {}
+            Err(error) if error.code == Code::Unsupported && has_run_nothing(job) => {
+                // Builds that were set aside are named in the hint.
+                if !workspace.systems(&job.call.settings, &snapshot).value.is_empty() {
+                    job.transcript.lock().notes.extend(error.hint);
+                }
+            }
             other => return other,
         }
     }
     let files = Arc::clone(&snapshot.files);
     let sources = Arc::new(blocking(move || Sources::new(files)).await?);
-    let cache = workspace.services.cache.join("test-runs");
+    let cache = workspace.services.test_runs.clone();
     std::fs::create_dir_all(&cache)?;
     let results = Results::default();
     let run_in = |scratch: &Path, target| Run {
@@ -100,7 +105,7 @@ pub async fn build_and_test(
     if !has_runner {
         let message = "No tests were found that idegate can run. It runs those of CMake, Meson, \
             Cargo, Maven, Gradle and Go builds, and pytest's.";
-        return Err(Error::new(Code::Unsupported, message).hint("Run the tests in a shell."));
+        return Err(Error::new(Code::Unsupported, message).hint("Pass a project from search_project as target, or run the tests in a shell."));
     }
     job.transcript.lock().notes.extend(without_runner.iter().map(|folder| {
         format!("idegate has no test runner for the build in {folder}, so ran no tests of it.")

@@ -15,6 +15,7 @@ use crate::inputs::{Inputs, Listing};
 use crate::java::ends_with_any;
 use crate::job::{Job, Step, blocking};
 use crate::system::{BuildPlan, BuildSystem, Import, Variant};
+use crate::testing::Run;
 
 pub struct ToolBuild {
     pub folder: PathBuf,
@@ -156,6 +157,12 @@ impl Renaming {
 impl BuildPlan for Renaming {
     async fn steps(&self, job: &Job, target: Option<&str>) -> Result<Vec<Step>> {
         self.plan.steps(job, self.own(target)).await
+    }
+
+    async fn test(&self, run: &Run, import: &Import) -> Result<bool> {
+        let mut own = run.clone();
+        own.target = self.own(run.target.as_deref()).map(Into::into);
+        self.plan.test(&own, import).await
     }
 }
 

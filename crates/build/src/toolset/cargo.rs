@@ -15,7 +15,8 @@ use super::{EXECUTABLE, Reading, Role, Site, Tool, ToolBuild, is_vendored, proje
 use crate::discovery::{Family, Holds, all_below};
 use crate::job::{Job, Step};
 use crate::output;
-use crate::system::BuildPlan;
+use crate::system::{BuildPlan, Import};
+use crate::testing::{self, Run};
 
 pub static FAMILY: Family<ToolBuild> = Family {
     name: "Cargo",
@@ -270,5 +271,14 @@ impl BuildPlan for Plan {
         let command = words(&["build", "--keep-going", "--message-format=json"]);
         let arguments = [command, self.selection(target), self.choice(target).targets.clone()];
         Ok(vec![self.step(job, arguments.concat()).await?])
+    }
+
+    async fn test(&self, run: &Run, _: &Import) -> Result<bool> {
+        let target = run.target.as_deref();
+        // For a whole package Cargo's own choice is right, and only that has the doc tests.
+        let own = &self.choice(target).targets;
+        let own = if own.iter().any(|word| word == "--tests") { Vec::new() } else { own.clone() };
+        let step = self.step(&run.job, [words(&["test"]), self.selection(target), own].concat());
+        testing::cargo::run(run, step.await?, self.workspace.clone()).await.map(|()| true)
     }
 }

@@ -12,7 +12,8 @@ use super::{EXECUTABLE, Reading, Role, Site, Tool, ToolBuild, is_vendored, proje
 use crate::discovery::{Family, Holds};
 use crate::job::{Job, Step};
 use crate::output;
-use crate::system::BuildPlan;
+use crate::system::{BuildPlan, Import};
+use crate::testing::{self, Run};
 
 const WORK: &str = "go.work";
 const MODULE: &str = "go.mod";
@@ -180,5 +181,15 @@ impl BuildPlan for Plan {
             steps.push(self.step(job, [link, programs].concat()).await?);
         }
         Ok(steps)
+    }
+
+    async fn test(&self, run: &Run, _: &Import) -> Result<bool> {
+        for attempt in testing::go::attempts(run) {
+            let arguments = [attempt, self.selection(run.target.as_deref())].concat();
+            if testing::go::run(run, self.step(&run.job, arguments).await?).await? {
+                break;
+            }
+        }
+        Ok(true)
     }
 }

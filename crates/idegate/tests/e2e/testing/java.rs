@@ -1,5 +1,4 @@
 use idegate_testkit::java::{JUNIT, Pom, jdk, junit_jars};
-use idegate_testkit::{signal, wait_until};
 
 use super::*;
 
@@ -52,20 +51,10 @@ fn maven_reports_only_this_run() {
     reports_both_modules(&sandbox, &poms);
 }
 
-/// Ends Gradle's daemons with the test.
-struct WithDaemons(Sandbox);
-
-impl Drop for WithDaemons {
-    fn drop(&mut self) {
-        self.0.pids("GradleDaemon").into_iter().for_each(|pid| signal(pid, "KILL"));
-        wait_until("the daemons to end", || self.0.pids("GradleDaemon").is_empty());
-    }
-}
-
 #[test]
 fn gradle_runs_tests_that_are_up_to_date() {
-    let mut sandbox = WithDaemons(sandbox());
-    sandbox.0.with_own_gradle();
+    let mut sandbox = sandbox();
+    sandbox.with_own_gradle();
     let build = format!(
         "subprojects {{\n  apply plugin: 'java'\n  test {{ useJUnitPlatform() }}\n  \
         dependencies {{ testImplementation fileTree('{}') }}\n}}\n",
@@ -76,5 +65,5 @@ fn gradle_runs_tests_that_are_up_to_date() {
         ("gradle.properties", "org.gradle.caching=true\norg.gradle.configuration-cache=true\n"),
         ("build.gradle", &build),
     ];
-    reports_both_modules(&sandbox.0, &files);
+    reports_both_modules(&sandbox, &files);
 }
