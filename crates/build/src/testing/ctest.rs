@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use async_trait::async_trait;
 use idegate_model::Result;
 use idegate_system::environment::Environment;
-use idegate_system::paths;
 use regex::Regex;
 use serde_json::Value;
 
@@ -22,8 +21,9 @@ use crate::system::Import;
 
 const NAME: &str = "ctest";
 
+/// A reason that quotes a pattern goes on in the next line.
 static END: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^ *(?:[0-9]+/[0-9]+ +)?Test +#([0-9]+): .*?(?:   |\*\*\*)([A-Z].*?) +[0-9.]+ sec$")
+    pattern(r"^ *(?:[0-9]+/[0-9]+ +)?Test +#([0-9]+): .*?\.(?:   |\*\*\*)(\S.*?)(?: +\S+ sec)?$")
 });
 
 pub struct CTest {
@@ -87,8 +87,8 @@ fn tests_in(listing: &Value, run: &Run) -> Vec<Test> {
     let place = |test: &Value| -> Option<Place> {
         let first = at("nodes", &test["backtrace"]);
         std::iter::successors(first, |node| at("nodes", &node["parent"])).find_map(|node| {
-            let file = paths::from_text(at("files", &node["file"])?.as_str()?);
-            run.sources.place(&file, "", &node["line"].to_string())
+            let file = at("files", &node["file"])?.as_str()?;
+            run.sources.place(Path::new(""), file, &node["line"].to_string())
         })
     };
     let tests = listing["tests"].as_array().into_iter().flatten().map(|test| Test {

@@ -20,10 +20,6 @@ impl Filter {
         &self.0
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn matches(&self, name: &str) -> bool {
         let mut pieces = self.0.split('*');
         pieces.try_fold(name, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()

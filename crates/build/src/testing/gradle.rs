@@ -27,7 +27,8 @@ pub async fn run(run: &Run, mut step: Step) -> Result<()> {
     step.arguments.push(format!("-Pidegate.filter={}", java::selection(run)).into());
     let (succeeded, ()) = run.listen(step, ()).await?;
     let own = run.clone();
-    blocking(move || {
+    let has_died = blocking(move || {
+        let mut has_died = false;
         let text = text::read(&file).unwrap_or_default();
         for ended in text.lines().filter_map(|line| serde_json::from_str::<Ended>(line).ok()) {
             let outcome = match ended.result.as_str() {
@@ -35,12 +36,14 @@ pub async fn run(run: &Run, mut step: Step) -> Result<()> {
                 "SKIPPED" => Outcome::Skipped,
                 _ => Outcome::Failed(&ended.trace),
             };
+            has_died |= ended.class.starts_with("Gradle Test ");
             java::record(&own, &ended.folder, &ended.class, &ended.method, outcome);
         }
+        has_died
     })
     .await?;
     // Tests that fail don't fail the task, so this is something else.
-    if !succeeded {
+    if !succeeded && !has_died {
         run.runner_failed("gradle test");
     }
     Ok(())

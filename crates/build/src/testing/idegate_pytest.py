@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from typing import Protocol
 
 # With xdist, the first process hears of all that its workers do.
 IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
@@ -15,7 +15,24 @@ OPEN = open
 root = ""
 
 
-def write(name: str, outcome: str, location: Any, text: str = "") -> None:
+class Config(Protocol):
+    rootpath: object
+
+
+class Item(Protocol):
+    nodeid: str
+
+
+class Report(Item, Protocol):
+    when: str
+    outcome: str
+    location: tuple[str, int | None, str] | None
+    longreprtext: str
+
+
+def write(
+    name: str, outcome: str, location: tuple[str, int | None, str] | None, text: str = ""
+) -> None:
     if IS_WORKER:
         return
     file, line = location[:2] if location else ("", None)
@@ -38,24 +55,24 @@ def is_wanted(name: str) -> bool:
     return True
 
 
-def pytest_configure(config: Any) -> None:
+def pytest_configure(config: Config) -> None:
     global root
-    root = str(getattr(config, "rootpath", None) or config.rootdir)
+    root = str(config.rootpath)
 
 
-def pytest_collection_modifyitems(items: list[Any]) -> None:
+def pytest_collection_modifyitems(items: list[Item]) -> None:
     items[:] = [item for item in items if is_wanted(item.nodeid)]
 
 
-def pytest_collectreport(report: Any) -> None:
-    if report.failed or (report.skipped and is_wanted(report.nodeid)):
+def pytest_collectreport(report: Report) -> None:
+    if report.outcome == "failed" or (report.outcome == "skipped" and is_wanted(report.nodeid)):
         write(report.nodeid, report.outcome, report.location, report.longreprtext)
 
 
-def pytest_runtest_logstart(nodeid: str, location: Any) -> None:
+def pytest_runtest_logstart(nodeid: str, location: tuple[str, int | None, str] | None) -> None:
     write(nodeid, "started", location)
 
 
-def pytest_runtest_logreport(report: Any) -> None:
-    if report.when == "call" or not report.passed:
+def pytest_runtest_logreport(report: Report) -> None:
+    if report.when == "call" or report.outcome != "passed":
         write(report.nodeid, report.outcome, report.location, report.longreprtext)

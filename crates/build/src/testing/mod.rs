@@ -60,7 +60,7 @@ pub async fn build_and_test(
             Err(error) if error.code == Code::Unsupported && has_run_nothing(job) => {
                 // Builds that were set aside are named in the hint.
                 if !workspace.systems(&job.call.settings, &snapshot).value.is_empty() {
-                    job.transcript.lock().notes.extend(error.hint);
+                    job.transcript.lock().notes.extend(error.details.hint);
                 }
             }
             other => return other,
@@ -159,9 +159,5 @@ impl Run {
         let tail = self.job.transcript.lock().tail();
         let own = tail.rfind("\n$ ").map_or(tail.as_str(), |start| &tail[start..]);
         self.results.fail(name, None, results::ending(own));
-    }
-
-    fn note(&self, note: String) {
-        self.job.transcript.lock().notes.push(note);
     }
 }
