@@ -23,7 +23,7 @@ const NAME: &str = "ctest";
 
 /// A reason that quotes a pattern goes on in the next line.
 static END: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^ *(?:[0-9]+/[0-9]+ +)?Test +#([0-9]+): .*?\.(?:   |\*\*\*)(\S.*?)(?: +\S+ sec)?$")
+    pattern(r"^ *(?:[0-9]+/[0-9]+ +)?Test +#([0-9]+): .* \.{3,}[ *]*([^. *].*?)(?: +\S+ sec)?$")
 });
 
 pub struct CTest {
@@ -125,7 +125,7 @@ impl Listener for Progress {
                 "Passed" => Verdict::Passed,
                 "Skipped" | "Not Run (Disabled)" => Verdict::Skipped,
                 "Not Run" => Verdict::Failed("Not run: it lacks its program or a fixture".into()),
-                reason => Verdict::Failed(reason.to_owned()),
+                reason => Verdict::Failed(reason.replace("***Exception:", "")),
             };
             self.ended += 1;
             self.judge.ended(test, self.running.remove(&number).unwrap_or_default(), verdict);

@@ -1,6 +1,6 @@
 use super::*;
 
-const CMAKE: &str = r#"cmake_minimum_required(VERSION 3.14)
+const CMAKE: &str = r#"cmake_minimum_required(VERSION 3.19)
 project(p CXX)
 enable_testing()
 include(GoogleTest)
