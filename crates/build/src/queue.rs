@@ -208,7 +208,9 @@ impl Build {
         let snapshot = workspace.services.snapshot(&self.job.call).await?;
         let _ = self.start.set(Moment::new(time, snapshot));
         let succeeded = match &self.request.tests {
-            Some(tests) => testing::build_and_test(&workspace, &self.job, &self.request, tests).await?,
+            Some(tests) => {
+                testing::build_and_test(&workspace, &self.job, &self.request, tests).await?
+            }
             None => recipe::build(&workspace, &self.job, &self.request).await?,
         };
         let time = SystemTime::now();

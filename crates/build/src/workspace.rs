@@ -68,7 +68,12 @@ impl Workspace {
         });
         Self {
             roots: roots.to_vec(),
-            services: Services { documents, programs, locks: home.cache.join("build-locks"), test_runs: home.cache.join("test-runs") },
+            services: Services {
+                documents,
+                programs,
+                locks: home.cache.join("build-locks"),
+                test_runs: home.cache.join("test-runs"),
+            },
             prepared: prepared.collect(),
             java_folders: roots
                 .iter()

@@ -68,7 +68,9 @@ impl BuildPlan for Plan {
         let beside = |cmake: &Path| executables::in_folder(cmake.parent()?, "ctest");
         let program = beside(&self.cmake).or_else(|| beside(&paths::resolve(&self.cmake)));
         let ctest = CTest {
-            program: program.or_else(|| executables::on_path("ctest", &environment)).unwrap_or("ctest".into()),
+            program: program
+                .or_else(|| executables::on_path("ctest", &environment))
+                .unwrap_or("ctest".into()),
             folder: self.folder.path.clone(),
             configuration: self.configuration.clone(),
         };

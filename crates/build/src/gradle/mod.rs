@@ -33,10 +33,8 @@ pub const SCRIPTS: [&str; 4] =
 
 /// Our questions use the projects while tasks run, which the configuration cache forbids. These
 /// are properties, since an option that a version doesn't know is an error.
-const WITHOUT_CONFIGURATION_CACHE: [&str; 2] = [
-    "-Dorg.gradle.configuration-cache=false",
-    "-Dorg.gradle.unsafe.configuration-cache=false",
-];
+const WITHOUT_CONFIGURATION_CACHE: [&str; 2] =
+    ["-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false"];
 const WHILE_ASKING: [&str; 4] = [
     "-Dorg.gradle.configureondemand=false",
     "-Dorg.gradle.java.installations.auto-download=false",
@@ -80,7 +78,8 @@ impl Gradle {
     async fn ask<T: DeserializeOwned>(&self, job: &Job, question: &[String]) -> Result<Vec<T>> {
         fs::create_dir_all(&self.cache)?;
         let answers = tempfile::tempdir_in(&self.cache)?;
-        let mut arguments: Vec<OsString> = WITHOUT_CONFIGURATION_CACHE.iter().chain(&WHILE_ASKING).map(Into::into).collect();
+        let mut arguments: Vec<OsString> =
+            WITHOUT_CONFIGURATION_CACHE.iter().chain(&WHILE_ASKING).map(Into::into).collect();
         arguments.push(format!("-Pidegate.answers={}", answers.path().display()).into());
         arguments.extend(question.iter().map(Into::into));
         let known_errors = job.transcript.lock().findings.errors.len();

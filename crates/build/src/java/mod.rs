@@ -22,8 +22,8 @@ pub use self::sources::sources_of;
 use crate::discovery::{Family, all_below};
 use crate::gradle::{Gradle, SCRIPTS};
 use crate::job::{Job, Step};
-use crate::testing::Run;
 use crate::maven::{Maven, POM};
+use crate::testing::Run;
 
 pub static FAMILY: Family<JavaBuild> = Family {
     name: "Java",

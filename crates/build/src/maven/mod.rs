@@ -46,7 +46,13 @@ impl Maven {
         }
     }
 
-    async fn step(&self, job: &Job, model: &Model, target: Option<&Member>, phase: &str) -> Result<Step> {
+    async fn step(
+        &self,
+        job: &Job,
+        model: &Model,
+        target: Option<&Member>,
+        phase: &str,
+    ) -> Result<Step> {
         let modules = model.members.iter().map(|member| &member.module);
         let release = modules.filter(|own| own.jdk.is_none()).filter_map(|own| own.release).max();
         let launcher = match Launcher::wrapper(job, &self.folder, release)? {

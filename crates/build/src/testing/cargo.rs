@@ -102,7 +102,8 @@ impl Listener for Harness {
             self.program.name = parts.extract::<1>().1[0].to_owned();
         } else if let Some(parts) = SUMMARY.captures(line) {
             // What a test's child prints can break the line of a result.
-            let missed = |at: usize, seen| parts[at].parse().unwrap_or(0_usize).saturating_sub(seen);
+            let missed =
+                |at: usize, seen| parts[at].parse().unwrap_or(0_usize).saturating_sub(seen);
             if self.is_exact {
                 results.pass(missed(1, program.passed));
                 results.skip(missed(2, program.skipped));

@@ -118,7 +118,8 @@ impl Events {
         let is_bad = |test: &Test| test.end != "pass" && test.end != "skip";
         let outputs = package.tests.values().map(|test| &test.output).chain([&package.output]);
         // A panic is printed under whichever test was named last.
-        let crash = outputs.map(Output::text).find_map(|own| Some(&own[CRASH.find(own)?.start()..]));
+        let crash =
+            outputs.map(Output::text).find_map(|own| Some(&own[CRASH.find(own)?.start()..]));
         for (name, test) in &package.tests {
             let prefix = format!("{name}/");
             let below = package.tests.range(prefix.clone()..);
@@ -127,7 +128,8 @@ impl Events {
             let is_passed_up = below.any(|(_, own)| is_bad(own));
             let whole = test.output.text();
             let own = CRASH.find(whole).map_or(whole, |crash| &whole[..crash.start()]);
-            let is_crash = test.end.is_empty() || crash.is_some() && (own.is_empty() || own != whole);
+            let is_crash =
+                test.end.is_empty() || crash.is_some() && (own.is_empty() || own != whole);
             let is_wanted = filter.matches(name) || filter.text().starts_with(&prefix);
             match test.end.as_str() {
                 "pass" => results.pass(is_counted),
@@ -137,7 +139,11 @@ impl Events {
                     let crash = crash.unwrap_or(package.output.text());
                     let said = "The program ended in this test, so later tests did not run.";
                     let place = self.place(path, crash).or_else(|| self.place(path, own));
-                    results.fail(name, place, &format!("{said}\n{own}\n{crash}").replace("\n\n", "\n"));
+                    results.fail(
+                        name,
+                        place,
+                        &format!("{said}\n{own}\n{crash}").replace("\n\n", "\n"),
+                    );
                 }
                 _ if is_wanted => results.fail(name, self.place(path, own), ending(own)),
                 _ => {}

@@ -12,9 +12,8 @@ use crate::output::pattern;
 /// What stands for the method when a class fails as a whole.
 const WHOLE_CLASS: [&str; 4] = ["", "initializationError", "classMethod", "executionError"];
 
-static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^\s+at (?:\S*/)?([^\s(/]+)\.[^.(]+\(([^():]+):([0-9]+)\)")
-});
+static FRAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^\s+at (?:\S*/)?([^\s(/]+)\.[^.(]+\(([^():]+):([0-9]+)\)"));
 
 pub enum Outcome<'a> {
     Passed,
@@ -47,7 +46,11 @@ pub fn record(run: &Run, folder: &Path, class: &str, method: &str, outcome: Outc
                 Some((file.clone(), frame[3].parse().ok()?))
             });
             let is_said = |line: &&str| !line.starts_with("\tat ") && !line.starts_with("\t... ");
-            run.results.fail(&name, place, &trace.lines().filter(is_said).collect::<Vec<_>>().join("\n"));
+            run.results.fail(
+                &name,
+                place,
+                &trace.lines().filter(is_said).collect::<Vec<_>>().join("\n"),
+            );
         }
         Outcome::Failed(_) => {}
     }

@@ -105,7 +105,8 @@ pub async fn build_and_test(
     if !has_runner {
         let message = "No tests were found that idegate can run. It runs those of CMake, Meson, \
             Cargo, Maven, Gradle and Go builds, and pytest's.";
-        return Err(Error::new(Code::Unsupported, message).hint("Pass a project from search_project as target, or run the tests in a shell."));
+        return Err(Error::new(Code::Unsupported, message)
+            .hint("Pass a project from search_project as target, or run the tests in a shell."));
     }
     job.transcript.lock().notes.extend(without_runner.iter().map(|folder| {
         format!("idegate has no test runner for the build in {folder}, so ran no tests of it.")

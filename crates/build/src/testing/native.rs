@@ -134,7 +134,11 @@ pub async fn run(
         let status = tail.rsplit(" ended with ").next().unwrap_or_default().to_owned();
         let command = vec![program.display().to_string()];
         let test = Test { name: project.name.clone(), command, place: None };
-        judge.ended(&test, cases, if succeeded { Verdict::Passed } else { Verdict::Failed(status) });
+        judge.ended(
+            &test,
+            cases,
+            if succeeded { Verdict::Passed } else { Verdict::Failed(status) },
+        );
     }
     Ok(())
 }
@@ -209,7 +213,8 @@ impl Judge {
             let written = parts.get(1)?.as_str();
             let later = written.match_indices(' ').map(|(at, _)| &written[at + 1..]);
             let mut written = [written].into_iter().chain(later);
-            let place = written.find_map(|own| self.run.sources.place(&self.folder, own, &parts[2]));
+            let place =
+                written.find_map(|own| self.run.sources.place(&self.folder, own, &parts[2]));
             Some((is_failure, place?, parts.get(0)?.start()))
         });
         match places.min_by_key(|(is_failure, ..)| !is_failure) {

@@ -35,8 +35,9 @@ pub fn folders(root: &Path, snapshot: &Snapshot, is_alone: bool) -> Vec<PathBuf>
         name.is_some_and(|name| name.starts_with("test_") || name.ends_with("_test"))
     };
     let tests = snapshot.files.iter().filter(is_test);
-    let tops: BTreeSet<_> =
-        tests.filter_map(|file| Some(root.join(file.strip_prefix(root).ok()?.iter().next()?))).collect();
+    let tops: BTreeSet<_> = tests
+        .filter_map(|file| Some(root.join(file.strip_prefix(root).ok()?.iter().next()?)))
+        .collect();
     let has = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).is_file());
     let is_configured = |folder: &Path| {
         let mut texts = SHARED_FILES.iter().filter_map(|name| text::read(&folder.join(name)));

@@ -20,7 +20,11 @@ impl Tool for RunTests {
             \"running\", call again with the same arguments.",
         parameters: &[
             Parameter::optional("filter", Kind::Text, "Part of a test's name; * is any text."),
-            Parameter::optional("target", Kind::Text, "One project from search_project, or pytest."),
+            Parameter::optional(
+                "target",
+                Kind::Text,
+                "One project from search_project, or pytest.",
+            ),
             Parameter::TIMEOUT_SECONDS,
         ],
         effect: Effect::Builds,
@@ -34,7 +38,9 @@ impl Tool for RunTests {
         let is_unbuilt = report.tests.is_none() && report.state == BuildState::Failed;
         let TestReport { passed, failed, skipped, failures } = report.tests.unwrap_or_default();
         let verdict = match (report.state, filter) {
-            (BuildState::Running, _) => "Call again with the same arguments to keep waiting.".into(),
+            (BuildState::Running, _) => {
+                "Call again with the same arguments to keep waiting.".into()
+            }
             (BuildState::Cancelled, _) => "Cancelled, so the counts are not of all tests.".into(),
             _ if is_unbuilt => "The build failed, so no test ran.".into(),
             _ if failed > failures.len() => {

@@ -63,7 +63,10 @@ fn a_run_outlives_its_call_and_is_joined_or_cancelled() {
     let client = &mut sandbox.relay(&project);
     let runs = || std::fs::read_to_string(sandbox.folder.join("runs")).unwrap_or_default();
     let start = |client: &mut Client, count| {
-        assert_eq!(client.call("run_tests", json!({"timeoutSeconds": 1})).json()["state"], "running");
+        assert_eq!(
+            client.call("run_tests", json!({"timeoutSeconds": 1})).json()["state"],
+            "running"
+        );
         wait_until("the test to begin", || runs().len() == count);
     };
     start(client, 1);
