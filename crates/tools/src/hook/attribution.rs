@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use idegate_model::documents::Changes;
 use idegate_model::{Answer, Call, Cause, Code, Gaps, Result};
 
-use super::ledger::{Agent, Claim, Ledger, Look};
+use super::ledger::{Agent, Claim, Ledger, Look, Writer};
 use crate::checking::{self, Before, Change};
 
 const MAX_CHANGES: usize = 500;
@@ -15,6 +15,8 @@ const MAX_CLAIMS: usize = 5_000;
 /// A tool that is refused fires no second hook, so the first counts for this long.
 const TOOL_TIME: Duration = Duration::from_secs(30);
 const COMMAND_TIME: Duration = Duration::from_secs(10 * 60);
+/// What git does to put others' work into the tree.
+const BRING_COMMITS: [&str; 6] = ["checkout", "cherry-pick", "merge", "pull", "rebase", "switch"];
 
 #[derive(PartialEq)]
 enum Author {
@@ -46,12 +48,12 @@ impl Agent<'_> {
                 // One edit may fire the hook twice, even under two sessions' names.
                 let is_repeat = ledger.claim_on(&file, &now).is_some_and(|claim| {
                     let is_later = announced.as_ref().is_none_or(|(at, _)| claim.at >= *at);
-                    claim.by_edit_tool && is_later && claim.at.elapsed() < TOOL_TIME
+                    claim.by == Writer::EditTool && is_later && claim.at.elapsed() < TOOL_TIME
                 });
                 let before = announced.map(|(_, text)| text).or(noted);
                 let before = before.unwrap_or_else(|| unnoted(record.look.as_ref(), &file));
                 (!is_repeat && !is_same(&before, &now)).then(|| {
-                    ledger.claim(&file, &now, true);
+                    ledger.claim(&file, &now, Writer::EditTool);
                     Change { file, before }
                 })
             }));
@@ -103,7 +105,9 @@ impl Agent<'_> {
         let mut dirty = checking::changed_files(self.workspace, call).await?.value;
         dirty.sort();
         let runs_git = words(command).any(|word| matches!(word, "git" | "gh" | "jj"));
-        let commits = runs_git && words(command).any(|word| word == "commit");
+        let commits = runs_git
+            && words(command).any(|word| word == "commit")
+            && !words(command).any(|word| BRING_COMMITS.contains(&word));
 
         let (mut changes, mut gaps) = (Vec::new(), Gaps::default());
         for file in files {
@@ -131,9 +135,13 @@ impl Agent<'_> {
                     return Author::Another;
                 }
                 let author = ledger.author(&file, &now, command, last.as_ref());
-                if author == Author::Agent {
-                    record.announced.remove(&file);
-                    ledger.claim(&file, &now, false);
+                match author {
+                    Author::Agent => {
+                        record.announced.remove(&file);
+                        ledger.claim(&file, &now, Writer::Command);
+                    }
+                    Author::Either => ledger.claim(&file, &now, Writer::SomeCommand),
+                    Author::Another => {}
                 }
                 author
             });
@@ -215,11 +223,11 @@ impl Agent<'_> {
 }
 
 impl Ledger {
-    fn claim(&mut self, file: &Path, text: &Before, by_edit_tool: bool) {
+    fn claim(&mut self, file: &Path, text: &Before, by: Writer) {
         if self.claims.len() >= MAX_CLAIMS {
             self.claims.clear();
         }
-        let claim = Claim { hash: hash(text), at: Instant::now(), by_edit_tool };
+        let claim = Claim { hash: hash(text), at: Instant::now(), by };
         self.claims.insert(file.to_owned(), claim);
     }
 
@@ -231,8 +239,8 @@ impl Ledger {
     /// agents' hooks said.
     fn author(&self, file: &Path, now: &Before, command: &str, last: Option<&Look>) -> Author {
         let claim = self.claim_on(file, now);
-        if claim.is_some_and(|claim| last.is_none_or(|last| claim.at >= last.at)) {
-            return Author::Another;
+        if let Some(claim) = claim.filter(|claim| last.is_none_or(|last| claim.at >= last.at)) {
+            return if claim.by == Writer::SomeCommand { Author::Either } else { Author::Another };
         }
         let names_it = |command: &str| {
             file.file_name().is_some_and(|name| words(command).any(|word| name == word))

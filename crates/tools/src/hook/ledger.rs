@@ -32,7 +32,15 @@ pub struct Claim {
     /// Of the text. `None` for a deletion.
     pub hash: Option<u64>,
     pub at: Instant,
-    pub by_edit_tool: bool,
+    pub by: Writer,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writer {
+    EditTool,
+    Command,
+    /// One of several that overlapped.
+    SomeCommand,
 }
 
 #[derive(Default)]

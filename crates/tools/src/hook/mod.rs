@@ -21,7 +21,7 @@ use self::faults::Outcome;
 use self::ledger::Agent;
 pub use self::report::MAX_HOOK_CHARS;
 use self::report::Report;
-use crate::checking::Change;
+use crate::checking::{Before, Change};
 use crate::tool::Tool;
 
 /// An edit is noted even when opening the workspace took all of the hook's time.
@@ -113,6 +113,10 @@ async fn check(agent: Agent<'_>, call: &Call, changes: Answer<Vec<Change>>, repo
         true => Outcome::default(),
         false => faults::find(agent.workspace, call, &changes).await,
     };
+    // A header is written before its first includer, and that is no reason for doubt.
+    if outcome.faults.is_empty() && changes.iter().all(is_new_header) {
+        outcome.gaps.remove(Cause::OutsideBuild);
+    }
     outcome.gaps.merge(doubts);
     outcome.faults.iter_mut().for_each(|fault| fault.may_be_anothers = is_shared);
     outcome.gaps.remove(Cause::Deadline);
@@ -129,6 +133,10 @@ async fn check(agent: Agent<'_>, call: &Call, changes: Answer<Vec<Change>>, repo
         agent.go_on_checking(call, changes, began);
         report.ran_out(call.settings.hook_timeout);
     }
+}
+
+fn is_new_header(Change { file, before }: &Change) -> bool {
+    matches!(before, Before::Absent) && Language::all().any(|language| language.is_header(file))
 }
 
 /// Any text here makes the agent go on, so it is only ever about errors.
