@@ -23,7 +23,7 @@ use idegate_model::diagnostics::{Diagnostic, Diagnostics, Overlay};
 use idegate_model::documents::Documents;
 use idegate_model::programs::Programs;
 use idegate_model::semantics::{Semantics, ServerStatus, Unit};
-use idegate_model::{Answer, Call, Code, Error, Result};
+use idegate_model::{Answer, Call, Cause, Code, Error, Result};
 
 use self::dialect::Provider;
 
@@ -98,8 +98,18 @@ impl Diagnostics for LanguageServers {
             let own: Vec<PathBuf> =
                 files.iter().filter(|file| provider.serves(file)).cloned().collect();
             if !own.is_empty() {
-                let found = Arc::clone(provider).dependants(call, &own).await?;
-                all.value.extend(found.into_value(&mut all.gaps));
+                match Arc::clone(provider).dependants(call, &own).await {
+                    Ok(found) => all.value.extend(found.into_value(&mut all.gaps)),
+                    Err(error) if matches!(error.code, Code::TimedOut | Code::Cancelled) => {
+                        return Err(error);
+                    }
+                    // One missing server takes nothing from the other languages.
+                    Err(error) => {
+                        all.gaps.add_error(&error);
+                        let note = "Not all dependent files were checked.";
+                        all.gaps.add(Cause::ProviderUnavailable, note);
+                    }
+                }
             }
         }
         Ok(all)

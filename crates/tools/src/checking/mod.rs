@@ -125,17 +125,11 @@ impl<'a> Round<'a> {
                 files.retain(|file| seen.insert(file.clone()));
                 self.check_all(files).await;
             }
-            Err(error) if error.code == Code::Cancelled => return Err(error),
             Err(error) if error.code == Code::TimedOut => {
                 let note = "Time ran out before the dependent files were found; call again.";
                 self.gaps.add(Cause::Deadline, note);
             }
-            Err(error) => {
-                let is_told = self.findings.failed.iter().any(|own| own.1.message == error.message);
-                let cause = if is_told { String::new() } else { format!(" {error}") };
-                let note = format!("Dependent files were not checked.{cause}");
-                self.gaps.add(Cause::ProviderUnavailable, note);
-            }
+            Err(error) => return Err(error),
         }
         Ok(self.finish())
     }

@@ -85,3 +85,22 @@ fn a_server_that_is_silent_is_never_clean() {
     assert_says(&late["note"], "4 not checked: include/area.h");
     assert_finds(&project, &diagnose(&mut client, &[]), &["a.cpp:2", "include/twice.h:2"]);
 }
+
+#[test]
+fn the_texts_from_before_an_edit_reach_no_other_answer() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.project("p", FILES);
+    project.replace("a.cpp", "}\n", "}\nint old = area(\"wrong\");\n");
+    commit(&sandbox, &project);
+    let mut client = sandbox.relay(&project);
+    let mut agent = Agent::new(&sandbox, &project, Dialect::ClaudeCode, "one");
+    let report = agent.shell("rm include/area.h");
+    assert!(report.contains("a.cpp:1:"), "{report}");
+
+    git(&sandbox, &project, &["checkout", "-q", "."]);
+    let report = agent.edit("include/area.h", "int side = SIDE", "const char *name");
+    assert!(report.contains("a.cpp:2:") && !report.contains("a.cpp:3:"), "{report}");
+    assert_eq!(sandbox.pids("--use-dirty-headers=false").len(), 1);
+    project.replace("a.cpp", "int a()", "long a()");
+    assert_finds(&project, &diagnose(&mut client, &[]), &["a.cpp:2", "include/twice.h:2"]);
+}

@@ -5,11 +5,11 @@ mod cpp;
 mod java;
 mod servers;
 
-use idegate_testkit::{Client, Finished, Project, Sandbox};
+use idegate_testkit::{Agent, Client, Dialect, Finished, Project, Sandbox};
 use serde_json::{Value, json};
 
 /// Long enough for a loaded machine, so that no answer is cut short.
-const SETTINGS: (&str, &str) = ("idegate.toml", "default_timeout = 220\n");
+const SETTINGS: (&str, &str) = ("idegate.toml", "default_timeout = 220\nhook_timeout = 200\n");
 
 fn git(sandbox: &Sandbox, project: &Project, arguments: &[&str]) {
     let mut command = sandbox.program("git");
