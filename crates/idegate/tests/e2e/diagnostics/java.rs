@@ -55,7 +55,8 @@ fn a_class_is_checked_with_all_that_may_use_it() {
 
     // What a hook reads as the old texts, a deleted package among them, reaches no other answer.
     git(&sandbox, &project, &["checkout", "-q", "."]);
-    project.write("src/app/Use.java", "package app;\nclass Use {\n  unit.One one;\n  Old old;\n}\n");
+    project
+        .write("src/app/Use.java", "package app;\nclass Use {\n  unit.One one;\n  Old old;\n}\n");
     commit(&sandbox, &project);
     let report = Agent::new(&sandbox, &project, Dialect::ClaudeCode, "one").shell("rm -r src/unit");
     assert!(report.contains("Use.java:3:") && !report.contains("Use.java:4:"), "{report}");
