@@ -17,6 +17,7 @@ use crate::output::pattern;
 static BEGIN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^ +(?:Running (?:unittests )?(.+?) \(.*\)|Running `(\S+).*`|(Doc-tests .+))$")
 });
+static START: LazyLock<Regex> = LazyLock::new(|| pattern(r"^running [0-9]+ tests?$"));
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok$|FAILED|ignored)?")
 });
@@ -82,6 +83,8 @@ struct Program {
     /// With one thread, a test's name is printed before it runs.
     open: Option<String>,
     has_summary: bool,
+    /// From the harness's first line to its summary. A test can end the program with status 0.
+    is_midway: bool,
     has_failed: bool,
     rest: Output,
 }
@@ -109,6 +112,7 @@ impl Listener for Harness {
                 results.skip(missed(2, program.skipped));
             }
             (program.passed, program.skipped, program.has_summary) = (0, 0, true);
+            program.is_midway = false;
         } else if let Some(parts) = RESULT.captures(line) {
             let count = usize::from(filter.matches(&parts[1]));
             (program.open, program.has_summary) = (None, false);
@@ -129,6 +133,7 @@ impl Listener for Harness {
             }
         } else {
             program.has_summary &= !line.starts_with("running ");
+            program.is_midway |= START.is_match(line);
             program.has_failed |=
                 line.starts_with("error: test failed") || line.starts_with("error: doctest failed");
             program.rest.push(line);
@@ -146,7 +151,8 @@ impl Harness {
             let message = PANIC.find(&output).map_or(ending(&output), |own| &output[own.start()..]);
             results.fail(name, self.place(name, &output), message);
         }
-        if program.has_failed && (!program.has_summary || program.failed.is_empty()) {
+        let has_died = program.has_failed && (!program.has_summary || program.failed.is_empty());
+        if has_died || program.is_midway {
             let output = program.rest.text();
             let overflowed = OVERFLOW.captures(output).map(|parts| parts[1].to_owned());
             let name = overflowed.or(program.open).unwrap_or(program.name);

@@ -41,3 +41,16 @@ fn cargo_goes_on_past_a_program_that_fails_or_dies() {
     run_only(client, doc_test, [0, 1, 0]);
     run_only(client, "--help", [0, 0, 0]);
 }
+
+#[test]
+fn a_program_that_a_test_ends_with_status_zero_has_not_passed() {
+    let sandbox = sandbox();
+    let files = [
+        ("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n"),
+        ("src/lib.rs", "#[test]\nfn adds() {}\n"),
+        ("tests/quits.rs", "#[test]\nfn quits() { std::process::exit(0) }\n"),
+    ];
+    let project = sandbox.project("p", &files);
+    let result = run(&mut sandbox.relay(&project), json!({}), [1, 1, 0]);
+    assert_said(&result, "may not have run");
+}
