@@ -6,8 +6,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.eclipse.core.resources.IContainer;
 import org.eclipse.core.resources.IFile;
+import org.eclipse.core.resources.IFolder;
 import org.eclipse.core.resources.ResourcesPlugin;
+import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IPath;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jdt.core.ICompilationUnit;
@@ -27,13 +33,53 @@ record Problems(Source source, List<Source> overlay) {
 
   private static final Map<Integer, String> CODES = codes();
 
-  List<Problem> find(IProgressMonitor monitor) throws JavaModelException {
+  /** Held for writing while a package exists only for one overlay. */
+  private static final ReadWriteLock PACKAGES = new ReentrantReadWriteLock();
+
+  /** A working copy is seen only in a package that has a folder, and a deleted file's may be gone. */
+  List<Problem> find(IProgressMonitor monitor) throws CoreException {
+    List<IContainer> folders = overlay.stream().map(other -> fileOf(other).getParent()).toList();
+    Lock lock = PACKAGES.readLock();
+    lock.lock();
+    List<IContainer> missing = folders.stream().filter(folder -> !folder.exists()).toList();
+    if (!missing.isEmpty()) {
+      lock.unlock();
+      lock = PACKAGES.writeLock();
+      lock.lock();
+    }
+    try {
+      for (IContainer folder : missing) {
+        create(folder);
+      }
+      return findAmongCopies(monitor);
+    } finally {
+      try {
+        for (IContainer folder : missing) {
+          Update.deleteIfEmpty(folder);
+        }
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  private static IFile fileOf(Source source) {
+    return ResourcesPlugin.getWorkspace().getRoot().getFile(IPath.fromPortableString(source.path()));
+  }
+
+  private static void create(IContainer container) throws CoreException {
+    if (container instanceof IFolder folder && !folder.exists()) {
+      create(folder.getParent());
+      folder.create(true, true, null);
+    }
+  }
+
+  private List<Problem> findAmongCopies(IProgressMonitor monitor) throws JavaModelException {
     WorkingCopyOwner owner = new WorkingCopyOwner() {};
     List<ICompilationUnit> copies = new ArrayList<>();
     try {
       for (Source other : overlay) {
-        IPath path = IPath.fromPortableString(other.path());
-        IFile file = ResourcesPlugin.getWorkspace().getRoot().getFile(path);
+        IFile file = fileOf(other);
         ICompilationUnit copy = JavaCore.createCompilationUnitFrom(file).getWorkingCopy(owner, null);
         copies.add(copy);
         copy.getBuffer().setContents(other.text());

@@ -76,7 +76,7 @@ record Update(String folder, List<Project> projects, List<String> changedFiles) 
   }
 
   /** To Eclipse an empty folder is still a package, which can be imported. */
-  private static void deleteIfEmpty(IContainer folder) throws CoreException {
+  static void deleteIfEmpty(IContainer folder) throws CoreException {
     boolean isPackage = folder.getFullPath().segmentCount() > 2;
     if (isPackage && folder.exists() && folder.members().length == 0) {
       folder.delete(true, null);
