@@ -92,9 +92,11 @@ impl Hooks {
     fn entry(self, event: &'static str, matcher: Option<&str>, command: &str) -> Entry {
         let timeout = self.timeout;
         // Copilot, which runs Claude Code's hooks too, denies a tool when this one fails, as it
-        // would for a colleague who has no idegate.
+        // would for a colleague who has no idegate. An older idegate's usage error at a turn's end
+        // would have Codex go on for ever.
+        let must_succeed = matches!(event, "PreToolUse" | "Stop");
         let command =
-            if event == "PreToolUse" { format!("{command} || true") } else { command.into() };
+            if must_succeed { format!("{command} || true") } else { command.into() };
         let mut value = match self.shape {
             Shape::Nested | Shape::NestedAtTop => {
                 json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})

@@ -42,7 +42,8 @@ fn each_client_in_use_gets_its_own_shape() {
     let before_tool = claude["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
     let mut colleague = user.sandbox.program("/bin/sh");
     Finished::of(colleague.args(["-c", before_tool]).env("PATH", &user.home.root)).succeeded();
-    assert_eq!(claude["hooks"]["Stop"], json!([{"hooks": handler(30)}]));
+    assert_eq!(claude["hooks"]["Stop"][0]["hooks"][0]["command"], before_tool);
+    assert_eq!(claude["hooks"]["SessionStart"], json!([{"hooks": handler(30)}]));
     assert_has(claude["hooks"]["PostToolUse"][0]["matcher"].as_str().unwrap(), "Edit|Write");
     assert_eq!(file(".codex/hooks.json")["hooks"]["PostToolUse"][0]["hooks"], handler(30));
     assert_has(

@@ -37,7 +37,7 @@ fn only_our_entries_change_and_undo_restores_the_bytes() {
     );
     let stop = &json_of(&user.project, ".claude/settings.json")["hooks"]["Stop"];
     assert_has(&user.project.read(".claude/settings.json"), "{\n  \n        \"Stop\": [\n\n");
-    assert_eq!(stop[1]["hooks"][0]["command"], "idegate hook");
+    assert_eq!(stop[1]["hooks"][0]["command"], "idegate hook || true");
 
     let once = user.tree();
     user.init(&[]).succeeded();
