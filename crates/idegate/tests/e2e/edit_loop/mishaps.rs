@@ -21,8 +21,10 @@ fn with_no_server_syntax_errors_are_found_and_nothing_is_called_clean() {
         assert_eq!(diagnose(), json!([]));
 
         let mut agent = Agent::new(&sandbox, &project, Dialect::ClaudeCode, "agent");
-        assert_reports(&agent.edit(user, CALL, "area(2"), &project, user, "area(2");
-        assert_eq!(diagnose()[0]["line"], project.line_of(user, "area(2"));
+        // Without a preprocessor, little else is sure to be wrong in C++.
+        let unclosed = "area(\"2)";
+        assert_reports(&agent.edit(user, CALL, unclosed), &project, user, unclosed);
+        assert_eq!(diagnose()[0]["line"], project.line_of(user, unclosed));
     }
 }
 

@@ -32,8 +32,11 @@ fn assert_told(user: &User, model: &ModelStandIn, steps: usize) {
     assert!(user.project.read("shape.h").contains(BREAKING));
     let turns: Vec<String> = model.turns().iter().map(texts).collect();
     let reports: Vec<usize> = turns.iter().map(|turn| turn.matches(CALLER).count()).collect();
-    // Told by the request after the edit, and reminded once when it stops.
-    assert_eq!(reports, [vec![0; steps - 1], vec![1, 1, 2]].concat());
+    // Told by the request after the edit, and sent back once when it stops. Claude Code repeats
+    // a reminder's text within that one request.
+    let (told, reminded) = reports.split_at(steps + 1);
+    assert_eq!(told, [vec![0; steps - 1], vec![1, 1]].concat());
+    assert!(matches!(reminded, [count] if *count > 1), "{reports:?}");
     assert!(turns[steps - 1].contains("dependent.cpp:2:"));
     assert!(turns[steps].contains(r#""checkedFiles":"#), "the MCP entry works");
 }

@@ -7,6 +7,9 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
+/// Past this many, requests are refused, so that a client which never stops fails its test.
+const MOST_TURNS: usize = 20;
+
 pub struct ModelStandIn {
     pub url: String,
     turns: Arc<Mutex<Vec<Value>>>,
@@ -51,6 +54,7 @@ fn answer(mut stream: TcpStream, script: &[Value], turns: &Mutex<Vec<Value>>) ->
     let has_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
     let script = if has_tools { script } else { &[] };
     let (status, kind, body) = match head.first()? {
+        _ if turns.lock().unwrap().len() >= MOST_TURNS => (400, "text/plain", String::new()),
         line if line.contains("count_tokens") => {
             (200, "application/json", json!({"input_tokens": 1}).to_string())
         }
