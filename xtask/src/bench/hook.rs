@@ -12,36 +12,37 @@ use super::report::{Report, Target, median, timed};
 
 const EDITS: u32 = 7;
 const IDLE_CALLS: usize = 51;
-/// Edits go before this, in the body of a function of the corpus's defining file.
-const ANCHOR: &str = "  const size_t file_size = GetFileSize(file);";
+/// A unit of the build. The library's own sources are not: `gtest-all.cc` includes them.
+const FILE: &str = "googletest/samples/sample1_unittest.cc";
+/// Edits go before this, in the body of a test.
+const ANCHOR: &str = "  EXPECT_EQ(1, Factorial(-5));";
 
 pub fn run(binary: &Path, report: &mut Report) -> Result<()> {
     let corpus = Corpus::googletest()?;
     let (sandbox, project) = &corpus.fresh(binary);
     sandbox.configure("hook_timeout = 200\n");
     commit(sandbox, project);
-    let file = corpus.defining_file;
     let mut agent = Agent::new(sandbox, project, Dialect::ClaudeCode, "bench");
     agent.start_session();
     let mut clangd = Clangd::start(sandbox, project, &["--background-index=false"]);
-    clangd.open(project, file);
+    clangd.open(project, FILE);
     assert_eq!(clangd.errors(1), [""; 0]);
-    assert_eq!(agent.edit(file, ANCHOR, &format!("  // Warm.\n{ANCHOR}")), "");
+    assert_eq!(agent.edit(FILE, ANCHOR, &format!("  // Warm.\n{ANCHOR}")), "");
     settle(sandbox);
 
     // The two take turns on the same texts, none of which either has seen before.
     let mut version = 1;
     let mut edit = |old: &str, new: &str, error: Option<&str>| {
-        let tool = agent.edit_tool(file, old, new);
+        let tool = agent.edit_tool(FILE, old, new);
         let before = timed(|| agent.before(&tool), |said| assert_eq!(said, ""));
-        project.replace(file, old, new);
+        project.replace(FILE, old, new);
         let check = |said: String| {
             assert!(error.map_or(said.is_empty(), |name| said.contains(name)), "{said}");
         };
         let ours = timed(|| agent.after(&tool), check);
         version += 1;
         let bare = || {
-            clangd.change(project, file, version);
+            clangd.change(project, FILE, version);
             clangd.errors(version)
         };
         [before, ours, timed(bare, |errors| check(errors.concat()))]
