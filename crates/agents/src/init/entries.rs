@@ -95,8 +95,7 @@ impl Hooks {
         // would for a colleague who has no idegate. An older idegate's usage error at a turn's end
         // would have Codex go on for ever.
         let must_succeed = matches!(event, "PreToolUse" | "Stop");
-        let command =
-            if must_succeed { format!("{command} || true") } else { command.into() };
+        let command = if must_succeed { format!("{command} || true") } else { command.into() };
         let mut value = match self.shape {
             Shape::Nested | Shape::NestedAtTop => {
                 json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
