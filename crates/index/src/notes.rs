@@ -82,11 +82,6 @@ pub fn unbalanced_types<'a>(files: impl Iterator<Item = &'a Path>) -> Gaps {
         .map_or_else(Gaps::default, |files| Gaps::one(Cause::SyntaxOnly, note(files)))
 }
 
-fn listed(mut all: impl Iterator<Item = String>) -> Option<String> {
-    let first: Vec<String> = all.by_ref().take(MAX_PLACES).collect();
-    match all.count() {
-        _ if first.is_empty() => None,
-        0 => Some(first.join(", ")),
-        more => Some(format!("{} and {more} more", first.join(", "))),
-    }
+fn listed(all: impl Iterator<Item = String>) -> Option<String> {
+    idegate_system::text::some_of(all, MAX_PLACES)
 }

@@ -10,6 +10,7 @@ use idegate_classfile::describe;
 use idegate_model::libraries::{Dependency, Origin, TypeNames};
 use idegate_model::{Cause, Gaps};
 use idegate_system::files::Stamp;
+use idegate_system::text::some_of;
 use parking_lot::Mutex;
 
 use crate::classes::{Class, Classes, files_of, fingerprint};
@@ -64,14 +65,10 @@ impl Listings {
                 Err(error) => failures.push(format!("{} ({error})", dependency.path().display())),
             }
         }
-        if !failures.is_empty() {
-            let more = failures.len().saturating_sub(MAX_NAMED_FAILURES);
-            failures.truncate(MAX_NAMED_FAILURES);
-            failures.extend((more > 0).then(|| format!("and {more} more")));
+        if let Some(failures) = some_of(failures.into_iter(), MAX_NAMED_FAILURES) {
             let note = format!(
-                "Skipped, as it could not be read: {}. Replace it, or delete it so that the build \
-                 tool fetches it again.",
-                failures.join(", ")
+                "Skipped, as it could not be read: {failures}. Replace it, or delete it so that \
+                 the build tool fetches it again."
             );
             gaps.add(Cause::Limit, note);
         }

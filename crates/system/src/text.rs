@@ -82,6 +82,16 @@ pub fn shorten(text: &str, limit: usize) -> String {
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// Such as `a, b and 3 more`. `None` if there are no items.
+pub fn some_of(mut items: impl Iterator<Item = String>, most: usize) -> Option<String> {
+    let named: Vec<String> = items.by_ref().take(most).collect();
+    match items.count() {
+        _ if named.is_empty() => None,
+        0 => Some(named.join(", ")),
+        more => Some(format!("{} and {more} more", named.join(", "))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -21,9 +21,8 @@ const FILES_NAMED: usize = 5;
 
 /// Of code in languages that have no row in the table.
 const OTHER_SOURCE_EXTENSIONS: &[&str] = &[
-    "cjs", "clj", "cts", "dart", "erl", "ex", "exs", "f90", "fs", "groovy", "hs", "jl", "js",
-    "jsx", "kt", "lua", "m", "mjs", "ml", "mm", "mts", "php", "pl", "rb", "scala", "svelte",
-    "swift", "ts", "tsx", "vb", "vue", "zig",
+    "clj", "dart", "erl", "ex", "exs", "f90", "fs", "groovy", "hs", "jl", "kt", "lua", "m", "ml",
+    "mm", "php", "pl", "rb", "scala", "svelte", "swift", "vb", "vue", "zig",
 ];
 
 #[derive(Clone)]
@@ -220,10 +219,6 @@ impl<'a> Round<'a> {
             let short = self.workspace.roots.first().and_then(|root| file.strip_prefix(root).ok());
             short.unwrap_or(file).display().to_string()
         };
-        let named = files.iter().take(FILES_NAMED).map(name).collect::<Vec<_>>().join(", ");
-        match files.len().saturating_sub(FILES_NAMED) {
-            0 => named,
-            more => format!("{named} and {more} more"),
-        }
+        idegate_system::text::some_of(files.iter().map(name), FILES_NAMED).unwrap_or_default()
     }
 }

@@ -240,17 +240,7 @@ async fn launch(
         .wait_for("the classes' ages", tokio::task::spawn_blocking(look))
         .await?
         .map_err(Error::internal)?;
-    let staleness = stale.first().map(|first| {
-        let others = if stale.len() > 1 {
-            format!(" and {} more of its sources", stale.len() - 1)
-        } else {
-            String::new()
-        };
-        format!(
-            "The program is older than {}{others}. Call build_solution, then restart.",
-            short_path(workspace, first)
-        )
-    });
+    let staleness = super::program::older_than(workspace, &stale);
     let jdk = jdk(workspace, call, module)?;
     Ok(Found {
         program: main.file.clone(),

@@ -192,6 +192,11 @@ pub fn staleness(workspace: &Workspace, program: &Path, sources: &[PathBuf]) -> 
     newer.retain(|source| is_in_workspace(workspace, source));
     newer.sort();
     newer.dedup();
+    older_than(workspace, &newer)
+}
+
+/// The warning for a program whose sources `newer` were edited after it was built.
+pub fn older_than(workspace: &Workspace, newer: &[PathBuf]) -> Option<String> {
     let others = match newer.len() {
         0 => return None,
         1 => String::new(),

@@ -12,6 +12,7 @@ use idegate_model::symbols::Symbol;
 use idegate_model::{
     Answer, Call, Cause, Code, Document, Error, Gaps, Language, Position, Reply, Result, Workspace,
 };
+use idegate_system::text::some_of;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -265,7 +266,9 @@ impl<'a> Survey<'a> {
         };
         for dialect in DIALECTS {
             let is_own = |file: &PathBuf| Dialect::of(file) == dialect;
-            if let Some(files) = some_of(guessed.iter().filter(|file| is_own(file)).map(shown)) {
+            if let Some(files) =
+                some_of(guessed.iter().filter(|file| is_own(file)).map(shown), MAX_NAMED_FILES)
+            {
                 let how = dialect.words.guessed;
                 gaps.add(
                     Cause::OutsideBuild,
@@ -273,9 +276,10 @@ impl<'a> Survey<'a> {
                 );
             }
             let own = broken.iter().filter(|(file, _)| is_own(file));
-            if let Some(files) =
-                some_of(own.map(|(file, error)| format!("{} ({error})", shown(file))))
-            {
+            if let Some(files) = some_of(
+                own.map(|(file, error)| format!("{} ({error})", shown(file))),
+                MAX_NAMED_FILES,
+            ) {
                 gaps.add(Cause::Unresolved, format!("{} in {files}.", dialect.words.broken));
             }
         }
@@ -288,13 +292,4 @@ fn is_in_directive(document: &Document, line: u32) -> bool {
         |line: &u32| document.line(*line).is_some_and(|text| text.trim_end().ends_with('\\'));
     let first = (1..line).rev().take_while(continues).last().unwrap_or(line);
     document.line(first).is_some_and(|text| text.trim_start().starts_with('#'))
-}
-
-fn some_of(mut items: impl Iterator<Item = String>) -> Option<String> {
-    let named = items.by_ref().take(MAX_NAMED_FILES).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        _ if named.is_empty() => None,
-        0 => Some(named),
-        more => Some(format!("{named} and {more} more")),
-    }
 }

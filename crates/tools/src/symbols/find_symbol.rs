@@ -5,7 +5,7 @@ use idegate_model::language::LANGUAGES;
 use idegate_model::names::QualifiedName;
 use idegate_model::symbols::{Matches, Search, Symbol, SymbolKind};
 use idegate_model::{Call, Cause, Document, Error, Gaps, Language, Reply, Result, Workspace};
-use idegate_system::text::shorten;
+use idegate_system::text::{shorten, some_of};
 use serde::Deserialize;
 
 use super::macro_made;
@@ -66,17 +66,10 @@ impl Tool for FindSymbol {
         }
         if matches.total == 0 {
             let text = self.nothing_found(workspace, call, &search).await?;
-            if let [first, others @ ..] =
-                workspace.documents.snapshot_for(call).await?.value.clones.as_slice()
-            {
-                let more = if others.is_empty() {
-                    String::new()
-                } else {
-                    format!(" and {} more", others.len())
-                };
+            let clones = workspace.documents.snapshot_for(call).await?.value.clones;
+            if let Some(clones) = some_of(clones.iter().map(|own| own.display().to_string()), 1) {
                 let note = format!(
-                    "Separate git clones were not searched: {}{more}. Open one with open_workspace.",
-                    first.display()
+                    "Separate git clones were not searched: {clones}. Open one with open_workspace."
                 );
                 gaps.add(Cause::OutsideBuild, note);
             }
