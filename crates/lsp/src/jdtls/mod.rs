@@ -50,8 +50,10 @@ pub struct World {
     /// By file, and the hash of its text.
     facts: Mutex<HashMap<(PathBuf, u64), Arc<Facts>>>,
     /// By file, and the hash of its text and of the overlay.
-    verdicts: Mutex<HashMap<(PathBuf, u64), Answer<Vec<Diagnostic>>>>,
+    verdicts: Mutex<HashMap<(PathBuf, u64), Verdict>>,
 }
+
+type Verdict = Answer<Vec<Diagnostic>>;
 
 pub struct Jdtls {
     setup: Arc<Setup>,

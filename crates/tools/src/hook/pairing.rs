@@ -27,10 +27,10 @@ impl Sighting {
 
 /// The likest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    SameLine,
-    MovedLine,
-    RewrittenLine,
+enum LineLikeness {
+    Same,
+    Moved,
+    Rewritten,
 }
 
 /// For each of `earlier`, the index of the same error in `later`. None is paired twice.
@@ -70,20 +70,20 @@ pub fn pair<'a>(
 struct Diffs(HashMap<(u64, u64), Vec<DiffOp>>);
 
 impl Diffs {
-    fn likeness(&mut self, old: &Sighting, new: &Sighting) -> Option<Likeness> {
+    fn likeness(&mut self, old: &Sighting, new: &Sighting) -> Option<LineLikeness> {
         let index = |sighting: &Sighting| (sighting.diagnostic.line as usize).saturating_sub(1);
         let (from, to) = (index(old), index(new));
         let Some((old_text, new_text)) = old.text.as_ref().zip(new.text.as_ref()) else {
-            return (from == to).then_some(Likeness::SameLine);
+            return (from == to).then_some(LineLikeness::Same);
         };
         let (tag, old_lines, new_lines) = self.hunk(old_text, new_text, from)?;
         if tag == DiffTag::Equal {
-            return (from - old_lines.start + new_lines.start == to).then_some(Likeness::SameLine);
+            return (from - old_lines.start + new_lines.start == to).then_some(LineLikeness::Same);
         }
         if old.source() == new.source() {
-            return Some(Likeness::MovedLine);
+            return Some(LineLikeness::Moved);
         }
-        new_lines.contains(&to).then_some(Likeness::RewrittenLine)
+        new_lines.contains(&to).then_some(LineLikeness::Rewritten)
     }
 
     fn hunk(
