@@ -82,6 +82,11 @@ pub trait Context: Send + Sync {
     /// The other files that the server reads for this one.
     fn dependencies(&self) -> &HashSet<PathBuf>;
 
+    /// True also of a file that may be a dependency, where they can't all be told.
+    fn may_depend_on(&self, file: &Path) -> bool {
+        self.dependencies().contains(file)
+    }
+
     /// False where the texts are not meant to be those on disk.
     fn is_on_disk(&self) -> bool {
         true

@@ -214,7 +214,7 @@ impl OpenFiles {
         wanted: &Wanted,
     ) {
         let is_outdated = |open: &Document| match self.documents.read(call, &open.path) {
-            Ok(now) => now.hash != open.hash && wanted.context.dependencies().contains(&open.path),
+            Ok(now) => now.hash != open.hash && wanted.context.may_depend_on(&open.path),
             Err(_) => true,
         };
         let open = slots.values().map(|slot| Arc::clone(&slot.opening.document));

@@ -57,6 +57,10 @@ impl Context for Compilation {
         &self.closure.files
     }
 
+    fn may_depend_on(&self, file: &Path) -> bool {
+        self.may_include(file)
+    }
+
     fn is_on_disk(&self) -> bool {
         self.is_on_disk
     }

@@ -104,3 +104,20 @@ fn the_texts_from_before_an_edit_reach_no_other_answer() {
     project.replace("a.cpp", "int a()", "long a()");
     assert_finds(&project, &diagnose(&mut client, &[]), &["a.cpp:2", "include/twice.h:2"]);
 }
+
+#[test]
+fn a_header_that_a_macro_names_is_read_anew_although_it_was_checked() {
+    let sandbox = Sandbox::new();
+    let build = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nadd_library(p a.cpp)\n";
+    let files = [
+        SETTINGS,
+        ("CMakeLists.txt", build),
+        ("named.h", "int named();\n"),
+        ("a.cpp", "#define HEADER \"named.h\"\n#include HEADER\nint a() { return named(); }\n"),
+    ];
+    let project = sandbox.project("p", &files);
+    let mut client = sandbox.relay(&project);
+    assert!(places(&project, &diagnose(&mut client, &["named.h"])).is_empty());
+    project.write("named.h", "\n");
+    assert_finds(&project, &diagnose(&mut client, &["a.cpp"]), &["a.cpp:3"]);
+}
