@@ -121,3 +121,18 @@ fn a_header_that_a_macro_names_is_read_anew_although_it_was_checked() {
     project.write("named.h", "\n");
     assert_finds(&project, &diagnose(&mut client, &["a.cpp"]), &["a.cpp:3"]);
 }
+
+#[test]
+fn a_changed_header_template_is_not_called_clean() {
+    let sandbox = Sandbox::new();
+    let files = [
+        SETTINGS,
+        ("compile_flags.txt", "-std=c++17\n"),
+        ("t.h", "template <class T> int g(T t) { return t.x; }\n"),
+        ("a.cpp", "#include \"t.h\"\nint a() { return g(1); }\n"),
+    ];
+    let project = sandbox.project("p", &files);
+    let reply = diagnose(&mut sandbox.relay(&project), &["t.h"]);
+    assert_eq!(reply["complete"], false);
+    assert_says(&reply["note"], "is instantiated");
+}
