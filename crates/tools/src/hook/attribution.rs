@@ -114,7 +114,11 @@ impl Agent<'_> {
             let noted = self.with(|record, _| record.noted.replace(&file, Before::Unknown));
             // What a checkout, pull or stash brings was committed by someone, not written now.
             let is_dirty = dirty.binary_search(&file).is_ok();
-            if !is_dirty && !commits && (runs_git || noted.is_none()) {
+            // But taking back one of one's own edits may break the others.
+            let is_named =
+                file.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()));
+            let is_taken_back = is_named && !dirty.is_empty();
+            if !is_dirty && !commits && (runs_git && !is_taken_back || noted.is_none()) {
                 if runs_git && noted.is_none() {
                     let note = "Files that git set to their committed content are not checked; \
                         pass them to get_diagnostics, or build.";

@@ -102,3 +102,18 @@ fn an_edit_that_fires_the_hook_in_two_dialects_is_reported_once() {
         assert_eq!(naming.count(), 1, "{reports:?}");
     }
 }
+
+#[test]
+fn taking_back_half_of_a_rename_is_reported() {
+    let sandbox = patient_sandbox();
+    let files = [
+        ("compile_flags.txt", "-std=c++17\n"),
+        ("k.h", "int before();\n"),
+        ("main.cpp", "#include \"k.h\"\nint main() { return before(); }\n"),
+    ];
+    let project = sandbox.project("p", &files);
+    commit(&project);
+    let mut agent = Agent::new(&sandbox, &project, Dialect::ClaudeCode, "agent");
+    assert_silent(agent.start_session() + &agent.shell("sed -i s/before/after/ k.h main.cpp"));
+    assert_reports(&agent.shell("git checkout --quiet k.h"), &project, "main.cpp", "after()");
+}
