@@ -1,0 +1,171 @@
+//! The program table, and the bundles that `install` makes.
+
+mod bundles;
+mod programs;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use idegate_model::{Error, Language, Result};
+use idegate_system::executables;
+
+pub use self::bundles::BUNDLES;
+pub use self::programs::PROGRAMS;
+use self::programs::{UNBUNDLED, UNTESTED};
+
+/// What a program speaks on its standard streams, which is how `doctor` greets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    LanguageServer,
+    DebugAdapter,
+    /// Needed where the project has a file of one of these names, and no wrapper for it.
+    BuildTool(&'static [&'static str]),
+    /// Makes answers better, and nothing needs it.
+    Aid,
+}
+
+/// What kind of file a program is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Executable,
+    /// An executable that speaks on the socket which `--client-addr` names.
+    Dialler,
+    /// The launcher of a build tool, with the start of the path of a jar that bears its version.
+    /// The user's own comes before an installed one, since its folder holds their mirrors.
+    JvmScript(&'static str),
+    /// Found by its launcher, and run without it.
+    Jdtls,
+    /// `NAME.jar`, which its user runs on a JVM.
+    Jar,
+    /// A Python package, found by its script and run as `NAME-adapter` beside that.
+    PythonAdapter,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    /// Its key under `[programs]` in `config.toml`, and the name of its executable.
+    pub name: &'static str,
+    pub role: Role,
+    pub form: Form,
+    pub arguments: &'static [&'static str],
+    pub version_arguments: &'static [&'static str],
+    /// What stands before the version, on its line. It tells the program from a launcher.
+    pub version_label: &'static str,
+    pub oldest_version: &'static [u32],
+    /// Folders tried after `PATH`. A `*` at the end of a component takes any version, newest first.
+    pub usual_places: &'static [&'static str],
+    /// The [`Bundle`] that holds it, or its family if none does.
+    pub bundle: &'static str,
+    /// Its package's name, where a platform's package manager doesn't use `name`.
+    pub system_packages: &'static [(&'static str, &'static str)],
+}
+
+/// Packages from one registry that are installed together, in the folder `name` of the tools.
+#[derive(Debug)]
+pub struct Bundle {
+    pub name: &'static str,
+    /// The language families whose `install` makes it.
+    pub families: &'static [&'static str],
+    pub registry: Registry,
+    /// Pinned, as the registry's client spells them.
+    pub packages: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Registry {
+    CondaForge,
+    MavenCentral,
+    Npm,
+}
+
+impl Row {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PROGRAMS.iter().find(|row| row.name == name)
+    }
+
+    /// The program's file in `folder`, under the name `command`.
+    pub(crate) fn file_in(&self, folder: &Path, command: &str) -> Option<PathBuf> {
+        match self.form {
+            Form::Jar => Some(folder.join(format!("{command}.jar"))).filter(|jar| jar.is_file()),
+            _ => executables::in_folder(folder, command),
+        }
+    }
+
+    /// Where it lies in the folder of its bundle.
+    pub(crate) fn folder_in(&self, bundle: &Path) -> PathBuf {
+        match self.bundle().map(|own| own.registry) {
+            Some(Registry::MavenCentral) => bundle.to_owned(),
+            Some(Registry::Npm) => bundle.join("node_modules/.bin"),
+            Some(Registry::CondaForge) | None => bundle.join("bin"),
+        }
+    }
+
+    pub fn bundle(&self) -> Option<&'static Bundle> {
+        BUNDLES.iter().find(|bundle| bundle.name == self.bundle)
+    }
+
+    pub fn family(&self) -> &'static str {
+        self.bundle().map_or(self.bundle, |bundle| bundle.families[0])
+    }
+
+    /// How to get it, as a sentence.
+    pub fn remedy(&self) -> String {
+        let name = self.name;
+        let how = match UNBUNDLED.iter().find(|(own, _)| *own == name) {
+            Some((_, address)) => format!("Get {name} from {address}, and put it on PATH."),
+            None => format!("Run `{}`.", self.install_command()),
+        };
+        if self.is_untested() { format!("{how} idegate is untested with it.") } else { how }
+    }
+
+    pub fn is_untested(&self) -> bool {
+        UNTESTED.contains(&self.name)
+    }
+
+    pub fn install_command(&self) -> String {
+        format!("idegate install {}", self.family())
+    }
+}
+
+impl Bundle {
+    /// Whether it holds only debuggers that no language takes by default.
+    pub fn is_spare(&self) -> bool {
+        let is_default =
+            |row: &Row| Language::all().any(|own| own.adapters.first() == Some(&row.name));
+        self.programs().all(|row| row.role == Role::DebugAdapter && !is_default(row))
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = &'static Row> {
+        PROGRAMS.iter().filter(|row| row.bundle == self.name)
+    }
+}
+
+/// The family of a language that the user named.
+pub fn family_named(name: &str) -> Result<&'static str> {
+    Language::all()
+        .find(|language| language.is_named(name))
+        .map(|language| language.family)
+        .ok_or_else(|| {
+            let families: BTreeSet<&str> =
+                BUNDLES.iter().flat_map(|bundle| bundle.families).copied().collect();
+            let hint = format!("The languages are: {}.", Vec::from_iter(families).join(", "));
+            Error::invalid_arguments(format!("`{name}` is not a language that idegate knows."))
+                .hint(hint)
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tables_agree() {
+        let is_unbundled = |row: &Row| UNBUNDLED.iter().any(|(name, _)| *name == row.name);
+        assert!(PROGRAMS.iter().all(|row| row.bundle().is_some() != is_unbundled(row)));
+        for language in Language::all() {
+            let role = |name: &&str| Row::named(name).map(|row| row.role);
+            assert!(language.servers.iter().all(|name| role(name) == Some(Role::LanguageServer)));
+            assert!(language.adapters.iter().all(|name| role(name) == Some(Role::DebugAdapter)));
+        }
+    }
+}
