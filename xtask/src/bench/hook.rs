@@ -12,10 +12,12 @@ use super::report::{Report, Target, median, timed};
 
 const EDITS: u32 = 7;
 const IDLE_CALLS: usize = 51;
-/// A unit of the build. The library's own sources are not: `gtest-all.cc` includes them.
-const FILE: &str = "googletest/samples/sample1_unittest.cc";
-/// Edits go before this, in the body of a test.
-const ANCHOR: &str = "  EXPECT_EQ(1, Factorial(-5));";
+/// Each with a line in a function's body, before which edits go. The first is a unit of the build,
+/// and the second is included by `gtest-all.cc`.
+const FILES: [(&str, &str); 2] = [
+    ("googletest/samples/sample1_unittest.cc", "  EXPECT_EQ(1, Factorial(-5));"),
+    ("googletest/src/gtest-port.cc", "  const size_t file_size = GetFileSize(file);"),
+];
 
 pub fn run(binary: &Path, report: &mut Report) -> Result<()> {
     let corpus = Corpus::googletest()?;
@@ -24,25 +26,40 @@ pub fn run(binary: &Path, report: &mut Report) -> Result<()> {
     commit(sandbox, project);
     let mut agent = Agent::new(sandbox, project, Dialect::ClaudeCode, "bench");
     agent.start_session();
+    for subject in FILES {
+        edits(sandbox, project, &mut agent, subject, report);
+    }
+    settle(sandbox);
+    nothing_to_check(&mut agent, project, report);
+    Ok(())
+}
+
+fn edits(
+    sandbox: &Sandbox,
+    project: &Project,
+    agent: &mut Agent,
+    (file, anchor): (&str, &str),
+    report: &mut Report,
+) {
     let mut clangd = Clangd::start(sandbox, project, &["--background-index=false"]);
-    clangd.open(project, FILE);
+    clangd.open(project, file);
     assert_eq!(clangd.errors(1), [""; 0]);
-    assert_eq!(agent.edit(FILE, ANCHOR, &format!("  // Warm.\n{ANCHOR}")), "");
+    assert_eq!(agent.edit(file, anchor, &format!("  // Warm.\n{anchor}")), "");
     settle(sandbox);
 
     // The two take turns on the same texts, none of which either has seen before.
     let mut version = 1;
     let mut edit = |old: &str, new: &str, error: Option<&str>| {
-        let tool = agent.edit_tool(FILE, old, new);
+        let tool = agent.edit_tool(file, old, new);
         let before = timed(|| agent.before(&tool), |said| assert_eq!(said, ""));
-        project.replace(FILE, old, new);
+        project.replace(file, old, new);
         let check = |said: String| {
             assert!(error.map_or(said.is_empty(), |name| said.contains(name)), "{said}");
         };
         let ours = timed(|| agent.after(&tool), check);
         version += 1;
         let bare = || {
-            clangd.change(project, FILE, version);
+            clangd.change(project, file, version);
             clangd.errors(version)
         };
         [before, ours, timed(bare, |errors| check(errors.concat()))]
@@ -50,21 +67,18 @@ pub fn run(binary: &Path, report: &mut Report) -> Result<()> {
     let (mut breaking, mut sound) = (Vec::new(), Vec::new());
     for round in 0..EDITS {
         let name = format!("undeclared{round}");
-        breaking.push(edit(ANCHOR, &format!("  (void){name};\n{ANCHOR}"), Some(&name)));
+        breaking.push(edit(anchor, &format!("  (void){name};\n{anchor}"), Some(&name)));
         sound.push(edit(&name, &round.to_string(), None));
     }
     for (kind, times) in [("an edit that breaks the file", &breaking), ("a sound edit", &sound)] {
         let [ours, bare] = [1, 2].map(|column| median(times.iter().map(|row| row[column])));
-        let work = format!("googletest, warm hook after {kind}");
+        let work = format!("{file}, warm hook after {kind}");
         report.add(&work, ours, "ms", Target::None);
         report.add(&format!("{work}: bare clangd"), bare, "ms", Target::None);
         report.add(&format!("{work}: over bare clangd"), ours / bare, "×", Target::AtMost(1.2));
     }
     let before = median(sound.iter().map(|row| row[0]));
-    report.add("googletest, hook before an edit", before, "ms", Target::AtMost(20.0));
-    settle(sandbox);
-    nothing_to_check(&mut agent, project, report);
-    Ok(())
+    report.add(&format!("{file}, hook before an edit"), before, "ms", Target::AtMost(20.0));
 }
 
 fn nothing_to_check(agent: &mut Agent, project: &Project, report: &mut Report) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use idegate_model::documents::Documents;
 use idegate_model::language::JAVA;
-use idegate_model::{Answer, Call, Language, Result, Workspace};
+use idegate_model::{Answer, Call, Cause, Language, Result, Workspace};
 
 use super::{Before, Change, edits};
 
@@ -26,10 +26,14 @@ pub async fn dependants(
         let old = if let Before::Text(old) = before { Some(old) } else { None };
         let new = workspace.documents.read(call, file).ok();
         let language = Language::of(file);
-        let outline = match language.filter(|_| !call.is_over()) {
+        let mut outline = match language.filter(|_| !call.is_over()) {
             Some(_) => workspace.symbols.outline(call, file).await.ok(),
             None => None,
         };
+        // What macros declare beside a function doesn't move the bounds of its body.
+        if let Some(outline) = &mut outline {
+            outline.gaps.remove(Cause::MacroMade);
+        }
         let is_harmless = old.zip(new.as_ref()).is_some_and(|(old, new)| {
             let is_header = language.is_some_and(|language| language.is_header(file));
             let sure = outline.as_ref().filter(|outline| outline.gaps.is_empty() && !is_header);
