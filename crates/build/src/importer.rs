@@ -170,8 +170,8 @@ impl Importer {
         let Some(Running { call: own, started, snapshot: Some(then), .. }) = &state.running else {
             return;
         };
-        let patience = call.settings.default_timeout / 2;
-        let patience = patience.saturating_mul(2_u32.saturating_pow(state.abandoned));
+        let patience =
+            call.settings.patience().saturating_mul(2_u32.saturating_pow(state.abandoned));
         if own.is_over() || started.elapsed() < patience {
             return;
         }

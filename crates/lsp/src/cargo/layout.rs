@@ -15,6 +15,13 @@ pub fn is_build_script(file: &Path) -> bool {
     file.ends_with("build.rs") && file.with_file_name(MANIFEST).is_file()
 }
 
+/// Whether a manifest's package is one of procedural macros.
+pub fn is_of_macros(manifest: &str) -> bool {
+    const KEY: &str = "proc-macro";
+    let value = || manifest.parse::<toml::Table>().ok()?.get("lib")?.get(KEY)?.as_bool();
+    manifest.contains(KEY) && value() == Some(true)
+}
+
 pub fn manifest_in(folder: &Path) -> Option<toml::Table> {
     text::read(&folder.join(MANIFEST))?.parse().ok()
 }

@@ -45,7 +45,7 @@ pub struct Cargo {
 struct Begun {
     call: Call,
     started: Instant,
-    /// A hash of the build scripts that it runs.
+    /// A hash of the build scripts and procedural macros that it runs.
     scripts: u64,
 }
 
@@ -106,11 +106,11 @@ impl Cargo {
         Ok(self.sources.or_else(call, self.read_sources(call)).await?.into_value(gaps))
     }
 
-    /// A build script may hang on a mistake, and its run must not outlast the mending of it.
+    /// A build script or macro may hang on a mistake, and must not outlast the mending of it.
     fn end_if_overtaken(&self, call: &Call, scripts: u64) {
         if let Some(run) = &*self.latest.lock()
             && run.scripts != scripts
-            && run.started.elapsed() > call.settings.default_timeout / 2
+            && run.started.elapsed() > call.settings.patience()
         {
             run.call.cancel();
         }
@@ -135,7 +135,7 @@ impl Cargo {
         }
         let others = sources.others.iter().filter(|(file, _)| file.starts_with(top));
         others.for_each(|other| other.hash(&mut hasher));
-        let (key, scripts) = (hasher.finish(), hash_of_build_scripts(&texts));
+        let (key, scripts) = (hasher.finish(), hash_of_code_that_runs(&texts));
         if overlay.is_empty() {
             self.end_if_overtaken(call, scripts);
         }
@@ -251,9 +251,17 @@ impl Provider for Cargo {
     }
 }
 
-fn hash_of_build_scripts(texts: &Texts) -> u64 {
+fn hash_of_code_that_runs(texts: &Texts) -> u64 {
+    let manifests = texts.iter().filter(|(file, _)| file.ends_with(MANIFEST));
+    let of_macros = manifests.filter_map(|(file, text)| {
+        layout::is_of_macros(&text.as_ref()?.text).then(|| file.with_file_name("src"))
+    });
+    let macros: Vec<PathBuf> = of_macros.collect();
+    let runs = |file: &Path| {
+        layout::is_build_script(file) || macros.iter().any(|folder| file.starts_with(folder))
+    };
     let mut hasher = DefaultHasher::new();
-    for (file, text) in texts.iter().filter(|(file, _)| layout::is_build_script(file)) {
+    for (file, text) in texts.iter().filter(|(file, _)| runs(file)) {
         (file, text.as_ref().map(|own| own.hash)).hash(&mut hasher);
     }
     hasher.finish()

@@ -53,7 +53,7 @@ impl Run {
         let call = call.limited_to(LONGEST_RUN);
         let output = match call.wait_for("cargo check", process::output(command)).await {
             Err(error) if error.code == Code::Cancelled => {
-                let message = "`cargo check` was ended, since a build script has changed.";
+                let message = "`cargo check` was ended, since a build script or macro has changed.";
                 return Err(Error::new(Code::ServerUnavailable, message).hint("Call again."));
             }
             output => output??,

@@ -95,6 +95,11 @@ impl Settings {
             .unwrap_or(&self.outside_roots)
     }
 
+    /// How long a job that outlives its call is left alone before a change to its inputs may end it.
+    pub fn patience(&self) -> Duration {
+        self.default_timeout / 2
+    }
+
     /// Whether `excludes` names this file or folder, or a folder above it.
     pub fn is_excluded(&self, path: &Path) -> bool {
         let settings = self.at(path);

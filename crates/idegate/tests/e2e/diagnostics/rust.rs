@@ -132,6 +132,34 @@ fn a_build_script_that_hangs_is_ended_once_it_is_mended() {
 }
 
 #[test]
+fn a_macro_that_hangs_is_ended_once_it_is_mended() {
+    let sandbox = Sandbox::new();
+    let with_body = |body: &str| {
+        format!(
+            "use proc_macro::TokenStream as T;\n#[proc_macro]\npub fn m(t: T) -> T {{ {body} }}"
+        )
+    };
+    let files = [
+        ("idegate.toml", "default_timeout = 1\n"),
+        ("Cargo.toml", "[workspace]\n[package]\nname = 'app'\n[dependencies]\nm.path = 'm'\n"),
+        ("src/main.rs", "extern crate m;\nm::m! { fn main() { absent() } }\n"),
+        ("m/Cargo.toml", "[package]\nname = 'm'\nedition = '2021'\n[lib]\nproc-macro = true\n"),
+    ];
+    let project = sandbox.project("p", &files);
+    let mark = sandbox.project("marks", &[]).root.join("expanding");
+    let hang = format!("std::fs::write({mark:?}, \"\").unwrap(); loop {{ std::thread::park() }}");
+    project.write("m/src/lib.rs", with_body(&hang));
+    let mut client = sandbox.relay(&project);
+    let mut ask = || client.call("get_diagnostics", json!({"files": ["src/main.rs"]})).text;
+    wait_until("the macro runs", || {
+        ask();
+        mark.exists()
+    });
+    project.write("m/src/lib.rs", with_body("t"));
+    wait_until("the file is checked", || ask().contains("E0425"));
+}
+
+#[test]
 fn the_hook_tells_new_rust_errors_from_old_ones() {
     let bench = Bench::new();
     let old = format!("{MOVED}fn main() {{}}\n");
