@@ -40,6 +40,16 @@ pub trait Provider: Send + Sync {
         files: &[PathBuf],
         overlay: &Overlay,
     ) -> Result<Answer<Vec<PathBuf>>>;
+
+    /// As in `Diagnostics`.
+    async fn skimmed(
+        self: Arc<Self>,
+        _: &Call,
+        _file: &Path,
+        _others: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        Ok(Answer::default())
+    }
 }
 
 /// How a server is run and kept up to date.

@@ -122,6 +122,15 @@ impl Diagnostics for LanguageServers {
         }
         Ok(all)
     }
+
+    async fn skimmed(
+        &self,
+        call: &Call,
+        file: &Path,
+        others: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        Arc::clone(self.provider(file)?).skimmed(call, file, others).await
+    }
 }
 
 fn unserved(file: &Path) -> Error {

@@ -59,4 +59,13 @@ pub trait Diagnostics: Send + Sync {
         files: &[PathBuf],
         overlay: &Overlay,
     ) -> Result<Answer<Vec<PathBuf>>>;
+
+    /// Those of `others` whose errors would break `file`, and yet may not show when it is checked.
+    /// Its gaps say what checking them too would still miss.
+    async fn skimmed(
+        &self,
+        call: &Call,
+        file: &Path,
+        others: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>>;
 }

@@ -45,7 +45,7 @@ impl Tool for GetDiagnostics {
                 .await?
         } else {
             let changes = self.named(workspace, call).await?;
-            checking::check_with_all_dependants(workspace, call, &changes).await?
+            checking::check_named(workspace, call, &changes).await?
         };
         let findings = findings.into_value(&mut gaps);
         let mildest = match self.severity.as_str() {

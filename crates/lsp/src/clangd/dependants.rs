@@ -6,21 +6,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use idegate_model::builder::CompileCommands;
 use idegate_model::{Answer, Call, Cause, Error, Language, Result};
 use idegate_system::paths;
-use regex::Regex;
 
 use super::Clangd;
 use super::flags::Search;
 use super::includes::Include;
 use crate::dialect::Provider;
-
-/// A template with a body. clangd skips the bodies of functions in the headers that a file includes.
-static TEMPLATE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^\s*template\s*<[^;{]*\{").expect("it is valid"));
 
 /// By the name of the included file, in lower case: how a directive's path ends, and the file that has it.
 type Directives<'a> = HashMap<OsString, Vec<(&'a Path, &'a Path)>>;
@@ -35,18 +30,7 @@ impl Clangd {
         let Answer { value: (revision, commands), mut gaps } =
             self.project.or_else(call, self.project(call)).await?;
         let listed = self.setup.documents.snapshot_for(call).await?.value.files;
-        let has_template = |file: &&PathBuf| {
-            let text = self.setup.documents.read(call, file);
-            text.is_ok_and(|own| TEMPLATE.is_match(&own.text))
-        };
-        if let Some(header) = files.iter().filter(|file| is_header(file)).find(has_template) {
-            let note = format!(
-                "Errors that arise only when a function template of {} is instantiated don't show \
-                here; build_solution finds them.",
-                header.display()
-            );
-            gaps.add(Cause::Unresolved, note);
-        }
+        gaps.merge(self.doubt_templates(call, files));
         let (own_call, files) = (call.clone(), files.to_vec());
         let search = tokio::task::spawn_blocking(move || {
             let has_header = files.iter().any(|file| is_header(file));
@@ -93,7 +77,7 @@ impl Clangd {
     }
 }
 
-fn is_header(file: &Path) -> bool {
+pub(super) fn is_header(file: &Path) -> bool {
     Language::of(file).is_some_and(|language| language.is_header(file))
 }
 

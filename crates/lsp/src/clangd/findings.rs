@@ -84,7 +84,8 @@ impl Reading<'_> {
         let message = message.trim_end_matches(" (fix available)");
         let mut message = capitalized(message.trim_end_matches(" (fixes available)"));
         for note in notes.iter().take(MAX_NOTES) {
-            message = format!("{message}. {}", self.worded(note));
+            let stop = if message.ends_with('?') { "" } else { "." };
+            message = format!("{message}{stop} {}", self.worded(note));
         }
         let severity = match said.severity {
             None | Some(1) => Severity::Error,

@@ -15,6 +15,7 @@ mod includes;
 mod overrides;
 mod quirks;
 mod references;
+mod skipped_bodies;
 mod symbols;
 mod tokens;
 mod tree;
@@ -172,5 +173,14 @@ impl Provider for Clangd {
         _: &Overlay,
     ) -> Result<Answer<Vec<PathBuf>>> {
         self.includers(call, files).await
+    }
+
+    async fn skimmed(
+        self: Arc<Self>,
+        call: &Call,
+        file: &Path,
+        others: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        self.included_among(call, file, others).await
     }
 }

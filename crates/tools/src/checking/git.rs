@@ -32,7 +32,7 @@ pub async fn changed_files(workspace: &Workspace, call: &Call) -> Result<Answer<
         let known = known.unwrap_or_else(|error| {
             let note = format!(
                 "git can't tell what has changed in {} ({error}), so only changes since the \
-                workspace was opened count. Pass `files`.",
+                workspace was opened count. Name any others in `files`.",
                 root.display()
             );
             gaps.add(Cause::ProviderUnavailable, note);

@@ -4,12 +4,13 @@ mod edits;
 mod git;
 mod order;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use idegate_model::diagnostics::{Diagnostic, Overlay};
+use idegate_model::language::CPP;
 use idegate_model::{
     Answer, Call, Cause, Code, Document, Error, Gaps, Language, Result, Workspace,
 };
@@ -76,16 +77,27 @@ pub async fn check(
     call: &Call,
     changes: &[Change],
 ) -> Result<Answer<Findings>> {
-    Round::new(workspace, call).run(changes, false).await
+    let mut round = Round::new(workspace, call);
+    round.run(changes, false).await?;
+    Ok(round.finish())
 }
 
-/// For files that may have broken others even before these changes.
-pub async fn check_with_all_dependants(
+/// For files that may have broken others even before these changes, or been broken by their headers.
+pub async fn check_named(
     workspace: &Workspace,
     call: &Call,
     changes: &[Change],
 ) -> Result<Answer<Findings>> {
-    Round::new(workspace, call).run(changes, true).await
+    let mut round = Round::new(workspace, call);
+    round.run(changes, true).await?;
+    match round.check_changed_headers(changes).await {
+        Err(error) if error.code == Code::TimedOut => {
+            let note = "Time ran out before the changed headers were found; call again.";
+            round.gaps.add(Cause::Deadline, note);
+        }
+        outcome => outcome?,
+    }
+    Ok(round.finish())
 }
 
 struct Round<'a> {
@@ -102,8 +114,8 @@ impl<'a> Round<'a> {
         Self { workspace, call, findings, gaps, outside_build: 0 }
     }
 
-    async fn run(mut self, changes: &[Change], wants_all: bool) -> Result<Answer<Findings>> {
-        let Self { workspace, call, .. } = self;
+    async fn run(&mut self, changes: &[Change], wants_all: bool) -> Result<()> {
+        let Self { workspace, call, .. } = *self;
         let mut seen = HashSet::new();
         let mut changes = changes.to_vec();
         changes.retain(|own| is_source(workspace, &own.file) && seen.insert(own.file.clone()));
@@ -124,7 +136,32 @@ impl<'a> Round<'a> {
             }
             Err(error) => return Err(error),
         }
-        Ok(self.finish())
+        Ok(())
+    }
+
+    /// Those that the `named` files include, where their own checks don't see all.
+    async fn check_changed_headers(&mut self, named: &[Change]) -> Result<()> {
+        let Self { workspace, call, .. } = *self;
+        let Findings { checked, unreached, failed } = &self.findings;
+        let has_headers =
+            |file: &Path| Language::of(file).is_some_and(|own| own.family == CPP.family);
+        let includers = checked.iter().filter(|own| !own.by_syntax && has_headers(&own.file));
+        let includers: Vec<_> =
+            includers.filter(|own| named.iter().any(|change| change.file == own.file)).collect();
+        if includers.is_empty() {
+            return Ok(());
+        }
+        let mut others = changed_files(workspace, call).await?.into_value(&mut self.gaps);
+        let tried = checked.iter().map(|own| &own.file).chain(failed.iter().map(|own| &own.0));
+        let tried: HashSet<&PathBuf> = tried.chain(unreached).collect();
+        others.retain(|file| !tried.contains(file));
+        let mut headers = BTreeSet::new();
+        for Checked { file, .. } in includers.into_iter().take_while(|_| !others.is_empty()) {
+            let skimmed = workspace.diagnostics.skimmed(call, file, &others).await?;
+            headers.extend(skimmed.into_value(&mut self.gaps));
+        }
+        self.check_all(headers.into_iter().collect()).await;
+        Ok(())
     }
 
     async fn check_all(&mut self, files: Vec<PathBuf>) {

@@ -69,4 +69,13 @@ impl Diagnostics for SavedDiagnostics {
         found.value.extend(texts.into_keys().filter(|own| !files.contains(own)));
         Ok(found)
     }
+
+    async fn skimmed(
+        &self,
+        call: &Call,
+        file: &Path,
+        others: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        self.typed.skimmed(call, file, others).await
+    }
 }

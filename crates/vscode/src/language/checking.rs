@@ -81,6 +81,15 @@ impl Diagnostics for Languages {
     ) -> Result<Answer<Vec<PathBuf>>> {
         self.own.dependants(call, files, overlay).await
     }
+
+    async fn skimmed(
+        &self,
+        call: &Call,
+        file: &Path,
+        others: &[PathBuf],
+    ) -> Result<Answer<Vec<PathBuf>>> {
+        self.own.skimmed(call, file, others).await
+    }
 }
 
 fn explain_trial(mut error: Error) -> Error {

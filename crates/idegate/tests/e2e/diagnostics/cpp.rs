@@ -51,6 +51,32 @@ fn a_header_is_checked_with_all_that_includes_it() {
 }
 
 #[test]
+fn a_named_source_is_checked_with_the_changed_headers_that_it_includes() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.project("p", FILES);
+    commit(&sandbox, &project);
+    let mut client = sandbox.relay(&project);
+    project.replace("include/twice.h", "2 * area(1)", "none");
+    project.replace("include/late.h", "return 1", "return 2");
+    assert_finds(&project, &diagnose(&mut client, &["b.cpp"]), &["include/twice.h:2"]);
+    let apart = diagnose(&mut client, &["a.cpp"]);
+    assert_finds(&project, &apart, &[]);
+    assert_eq!(apart["checkedFiles"], 1);
+    // What the header takes from its includer is no error.
+    assert_finds(&project, &diagnose(&mut client, &["c.cpp"]), &[]);
+
+    // Two includes away.
+    git(&sandbox, &project, &["checkout", "-q", "."]);
+    project.replace("include/area.h", "SIDE);\n", "SIDE);\ninline int first() { return none; }\n");
+    assert_finds(&project, &diagnose(&mut client, &["b.cpp"]), &["include/area.h:3"]);
+
+    project.replace("include/area.h", "inline int first()", "template <class T> int f(T none)");
+    let doubtful = diagnose(&mut client, &["b.cpp"]);
+    assert_eq!(doubtful["complete"], false);
+    assert_says(&doubtful["note"], "area.h is instantiated");
+}
+
+#[test]
 fn warnings_are_errors_where_the_build_makes_them_so_and_guessed_flags_are_told() {
     let sandbox = Sandbox::new();
     let project = sandbox.project("p", FILES);
@@ -124,7 +150,7 @@ fn a_header_that_a_macro_names_is_read_anew_although_it_was_checked() {
     let mut client = sandbox.relay(&project);
     assert!(places(&project, &diagnose(&mut client, &["named.h"])).is_empty());
     project.write("named.h", "\n");
-    assert_finds(&project, &diagnose(&mut client, &["a.cpp"]), &["a.cpp:3"]);
+    assert_eq!(places(&project, &diagnose(&mut client, &["a.cpp"])), ["a.cpp:3"]);
 }
 
 #[test]
