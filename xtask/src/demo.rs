@@ -8,12 +8,12 @@ use idegate_testkit::{Client, Project, Sandbox, repository};
 use serde_json::{Value, json};
 
 use crate::setup;
-use crate::shell::{Profile, build, sandbox};
+use crate::shell::{build, sandbox};
 
 const SOURCE: &str = "src/order.cpp";
 
 pub fn run() -> Result<()> {
-    let binary = build(Profile::Debug)?;
+    let binary = build()?;
     if let Err(error) = setup::languages(&binary) {
         eprintln!("Going on without all of the C++ tools: {error}");
     }

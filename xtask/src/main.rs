@@ -6,6 +6,7 @@ mod dist;
 mod fuzz;
 mod installed;
 mod reference;
+mod release;
 mod setup;
 mod shell;
 mod soak;

@@ -118,7 +118,7 @@ pub fn debian_packages(packages: &[(&str, &str)]) -> Result<()> {
     }
     if !succeeds("apt-get", &["--version"]) {
         bail!(
-            "The tests run on Debian and its relatives, and need its packages {}.",
+            "This runs on Debian and its relatives, and needs their packages {}.",
             missing.join(", ")
         );
     }

@@ -6,12 +6,6 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use idegate_testkit::Sandbox;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Profile {
-    Debug,
-    Release,
-}
-
 pub fn run(command: &mut Command) -> Result<()> {
     let line = line_of(command);
     eprintln!("$ {line}");
@@ -53,19 +47,10 @@ fn line_of(command: &Command) -> String {
     words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
 }
 
-/// Builds `idegate` and returns its path.
-pub fn build(profile: Profile) -> Result<PathBuf> {
-    Ok(build_for(profile, None)?.join(format!("idegate{}", std::env::consts::EXE_SUFFIX)))
-}
-
-/// Builds `idegate` with no optional feature, and returns its folder.
-pub fn build_for(profile: Profile, target: Option<&str>) -> Result<PathBuf> {
-    let (name, folder) =
-        if profile == Profile::Release { ("release", "release") } else { ("dev", "debug") };
-    let mut build =
-        cargo(&["build", "--locked", "--workspace", "--bin", "idegate", "--profile", name]);
-    run(build.args(target.map(|target| format!("--target={target}"))))?;
-    Ok(target_folder()?.join(target.unwrap_or_default()).join(folder))
+/// Builds `idegate` for debugging, with no optional feature, and returns its path.
+pub fn build() -> Result<PathBuf> {
+    run(&mut cargo(&["build", "--locked", "--workspace", "--bin", "idegate"]))?;
+    Ok(target_folder()?.join(format!("debug/idegate{}", std::env::consts::EXE_SUFFIX)))
 }
 
 pub fn target_folder() -> Result<PathBuf> {

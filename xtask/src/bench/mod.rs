@@ -30,8 +30,8 @@ use clap::ValueEnum;
 
 use self::corpus::Corpus;
 use self::report::Report;
-use crate::setup;
-use crate::shell::{Profile, build, target_folder};
+use crate::shell::target_folder;
+use crate::{release, setup};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Suite {
@@ -85,8 +85,10 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let binary =
-            self.binary.map_or_else(|| build(Profile::Release), |path| Ok(path.canonicalize()?))?;
+        let binary = match self.binary {
+            Some(path) => path.canonicalize()?,
+            None => release::build(None)?.join("idegate"),
+        };
         let binary = copy_of(&binary)?;
         setup::from_registries()?;
         setup::through_idegate(&binary)?;

@@ -12,7 +12,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub use self::npm::LAUNCHER;
-use crate::shell::{Profile, build, build_for, cargo, read, run, target_folder};
+use crate::release;
+use crate::shell::{build, cargo, read, run, target_folder};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LICENCES: [&str; 2] = ["LICENSE-MIT", "LICENSE-APACHE"];
@@ -54,9 +55,9 @@ impl Dist {
         let foreign = (target != host).then_some(&*target);
         let binary = match self.binary {
             Some(binary) => binary,
-            None => build_for(Profile::Release, foreign)?.join(executable(&target)),
+            None => release::build(foreign)?.join(executable(&target)),
         };
-        let native = if foreign.is_some() { build(Profile::Debug)? } else { binary.clone() };
+        let native = if foreign.is_some() { build()? } else { binary.clone() };
         let version = read(Command::new(&native).arg("--version"))?;
         ensure!(
             version.trim() == format!("idegate {VERSION}"),
