@@ -26,6 +26,7 @@ pub fn build(foreign: Option<&str>) -> Result<PathBuf> {
         run(&mut compile)?;
         return Ok(folder);
     };
+    profile::install_valgrind()?;
     let inputs = folder.join("link.tar");
     compile.args(["--", "-Clink-arg=-Xlinker"]);
     run(compile.arg(format!("-Clink-arg=--reproduce={}", inputs.display())))?;

@@ -19,11 +19,15 @@ exec "$VALGRIND" --quiet --tool=callgrind --trace-children=yes --demangle=no \
   --compress-strings=no --separate-recs=1 --callgrind-out-file="$PROFILES/%p" "$PROFILED" "$@"
 "#;
 
+pub fn install_valgrind() -> Result<()> {
+    if succeeds("valgrind", &["--version"]) {
+        return Ok(());
+    }
+    setup::debian_packages(&[("valgrind", "/usr/bin/valgrind")])
+}
+
 /// Their symbols, each with the first of the `ROLES` that runs it.
 pub fn functions_run(binary: &Path, work: &Path) -> Result<Vec<String>> {
-    if !succeeds("valgrind", &["--version"]) {
-        setup::debian_packages(&[("valgrind", "/usr/bin/valgrind")])?;
-    }
     let valgrind = read(Command::new("sh").args(["-c", "command -v valgrind"]))?;
     let folder = work.join("profiles");
     fs::create_dir_all(&folder)?;
