@@ -164,15 +164,12 @@ impl Importer {
         }
     }
 
-    /// A long import may hang on a mistake, and must not outlast the mending of it. The patience
-    /// doubles each time, so that one which rewrites its own build files still gets to its end.
+    /// A long import may hang on a mistake, and must not outlast the mending of it.
     fn abandon_if_overtaken(&self, state: &mut State, call: &Call) {
         let Some(Running { call: own, started, snapshot: Some(then), .. }) = &state.running else {
             return;
         };
-        let patience =
-            call.settings.patience().saturating_mul(2_u32.saturating_pow(state.abandoned));
-        if own.is_over() || started.elapsed() < patience {
+        if own.is_over() || started.elapsed() < call.settings.patience(state.abandoned) {
             return;
         }
         let is_input = |file: &PathBuf| {

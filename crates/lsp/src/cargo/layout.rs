@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use idegate_model::Document;
 use idegate_system::{paths, text};
 
 pub const MANIFEST: &str = "Cargo.toml";
@@ -15,11 +16,14 @@ pub fn is_build_script(file: &Path) -> bool {
     file.ends_with("build.rs") && file.with_file_name(MANIFEST).is_file()
 }
 
-/// Whether a manifest's package is one of procedural macros.
-pub fn is_of_macros(manifest: &str) -> bool {
-    const KEY: &str = "proc-macro";
-    let value = || manifest.parse::<toml::Table>().ok()?.get("lib")?.get(KEY)?.as_bool();
-    manifest.contains(KEY) && value() == Some(true)
+/// Where a package of procedural macros has their source.
+pub fn macros_folder(manifest: &Document) -> Option<PathBuf> {
+    let keys = ["proc-macro", "proc_macro"];
+    let text = Some(&manifest.text).filter(|text| keys.iter().any(|key| text.contains(key)))?;
+    let library = text.parse::<toml::Table>().ok()?.remove("lib")?;
+    keys.iter().find(|key| library.get(key).and_then(toml::Value::as_bool) == Some(true))?;
+    let root = library.get("path").and_then(toml::Value::as_str).unwrap_or("src/lib.rs");
+    Some(paths::normalize(&manifest.path.with_file_name(root)).parent()?.to_owned())
 }
 
 pub fn manifest_in(folder: &Path) -> Option<toml::Table> {

@@ -47,6 +47,8 @@ struct Begun {
     started: Instant,
     /// A hash of the build scripts and procedural macros that it runs.
     scripts: u64,
+    /// How many in a row were ended before it.
+    abandoned: u32,
 }
 
 struct Sources {
@@ -110,7 +112,7 @@ impl Cargo {
     fn end_if_overtaken(&self, call: &Call, scripts: u64) {
         if let Some(run) = &*self.latest.lock()
             && run.scripts != scripts
-            && run.started.elapsed() > call.settings.patience()
+            && run.started.elapsed() > call.settings.patience(run.abandoned)
         {
             run.call.cancel();
         }
@@ -148,7 +150,9 @@ impl Cargo {
         }
         let run = Run { cargo, cache: self.setup.cache.join(FOLDER), top: top.to_owned(), texts };
         let (detached, started) = (call.detached(), Instant::now());
-        *self.latest.lock() = Some(Begun { call: detached.clone(), started, scripts });
+        let ended = self.latest.lock().take().filter(|own| own.call.is_over());
+        let abandoned = ended.map_or(0, |own| own.abandoned + 1);
+        *self.latest.lock() = Some(Begun { call: detached.clone(), started, scripts, abandoned });
         let running = tokio::spawn(async move {
             let outcome = run.finish(detached).await;
             finished.truncate(REPORTS_KEPT - 1);
@@ -253,10 +257,8 @@ impl Provider for Cargo {
 
 fn hash_of_code_that_runs(texts: &Texts) -> u64 {
     let manifests = texts.iter().filter(|(file, _)| file.ends_with(MANIFEST));
-    let of_macros = manifests.filter_map(|(file, text)| {
-        layout::is_of_macros(&text.as_ref()?.text).then(|| file.with_file_name("src"))
-    });
-    let macros: Vec<PathBuf> = of_macros.collect();
+    let macros: Vec<PathBuf> =
+        manifests.filter_map(|(_, text)| layout::macros_folder(text.as_ref()?)).collect();
     let runs = |file: &Path| {
         layout::is_build_script(file) || macros.iter().any(|folder| file.starts_with(folder))
     };

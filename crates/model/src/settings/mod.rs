@@ -96,8 +96,9 @@ impl Settings {
     }
 
     /// How long a job that outlives its call is left alone before a change to its inputs may end it.
-    pub fn patience(&self) -> Duration {
-        self.default_timeout / 2
+    /// It doubles for each one `abandoned` in a row, so that a slow one still gets to its end.
+    pub fn patience(&self, abandoned: u32) -> Duration {
+        (self.default_timeout / 2).saturating_mul(2_u32.saturating_pow(abandoned))
     }
 
     /// Whether `excludes` names this file or folder, or a folder above it.
