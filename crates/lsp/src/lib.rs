@@ -129,7 +129,8 @@ impl Diagnostics for LanguageServers {
         file: &Path,
         others: &[PathBuf],
     ) -> Result<Answer<Vec<PathBuf>>> {
-        Arc::clone(self.provider(file)?).skimmed(call, file, others).await
+        let Ok(provider) = self.provider(file) else { return Ok(Answer::default()) };
+        Arc::clone(provider).skimmed(call, file, others).await
     }
 }
 

@@ -22,14 +22,25 @@ impl Clangd {
         file: &Path,
         others: &[PathBuf],
     ) -> Result<Answer<Vec<PathBuf>>> {
+        let others: Vec<PathBuf> = others.iter().filter(|own| self.serves(own)).cloned().collect();
+        if others.is_empty() {
+            return Ok(Answer::default());
+        }
         let mut gaps = Gaps::default();
         let (_, context) = self.read(call, file, &Overlay::new()).await?.into_value(&mut gaps);
         let closure = &context.closure;
-        let is_included = |other: &&PathBuf| {
-            let may_be_named = closure.has_computed_include && is_header(other);
-            self.serves(other) && (may_be_named || closure.files.contains(*other))
-        };
-        let value: Vec<PathBuf> = others.iter().filter(is_included).cloned().collect();
+        let (value, rest): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|own| closure.files.contains(own));
+        if closure.has_computed_include
+            && let Some(header) = rest.iter().find(|own| is_header(own) && own.is_file())
+        {
+            let note = format!(
+                "An `#include MACRO` may lead to a changed header, such as {}. Errors in its \
+                functions' bodies show only if it is in `files` too.",
+                header.display()
+            );
+            gaps.add(Cause::Unresolved, note);
+        }
         gaps.merge(self.doubt_templates(call, &value));
         Ok(Answer { value, gaps })
     }

@@ -2,15 +2,15 @@
 
 mod edits;
 mod git;
+mod headers;
 mod order;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use idegate_model::diagnostics::{Diagnostic, Overlay};
-use idegate_model::language::CPP;
 use idegate_model::{
     Answer, Call, Cause, Code, Document, Error, Gaps, Language, Result, Workspace,
 };
@@ -89,13 +89,19 @@ pub async fn check_named(
     changes: &[Change],
 ) -> Result<Answer<Findings>> {
     let mut round = Round::new(workspace, call);
-    round.run(changes, true).await?;
-    match round.check_changed_headers(changes).await {
+    let search = headers::other_changes(workspace, call, changes);
+    let (ran, others) = tokio::join!(round.run(changes, true), search);
+    ran?;
+    match headers::unchecked(&round, changes, others).await {
+        Ok(headers) => {
+            let headers = headers.into_value(&mut round.gaps);
+            round.check_all(headers).await;
+        }
         Err(error) if error.code == Code::TimedOut => {
             let note = "Time ran out before the changed headers were found; call again.";
             round.gaps.add(Cause::Deadline, note);
         }
-        outcome => outcome?,
+        Err(error) => return Err(error),
     }
     Ok(round.finish())
 }
@@ -136,31 +142,6 @@ impl<'a> Round<'a> {
             }
             Err(error) => return Err(error),
         }
-        Ok(())
-    }
-
-    /// Those that the `named` files include, where their own checks don't see all.
-    async fn check_changed_headers(&mut self, named: &[Change]) -> Result<()> {
-        let Self { workspace, call, .. } = *self;
-        let Findings { checked, unreached, failed } = &self.findings;
-        let has_headers =
-            |file: &Path| Language::of(file).is_some_and(|own| own.family == CPP.family);
-        let includers = checked.iter().filter(|own| !own.by_syntax && has_headers(&own.file));
-        let includers: Vec<_> =
-            includers.filter(|own| named.iter().any(|change| change.file == own.file)).collect();
-        if includers.is_empty() {
-            return Ok(());
-        }
-        let mut others = changed_files(workspace, call).await?.into_value(&mut self.gaps);
-        let tried = checked.iter().map(|own| &own.file).chain(failed.iter().map(|own| &own.0));
-        let tried: HashSet<&PathBuf> = tried.chain(unreached).collect();
-        others.retain(|file| !tried.contains(file));
-        let mut headers = BTreeSet::new();
-        for Checked { file, .. } in includers.into_iter().take_while(|_| !others.is_empty()) {
-            let skimmed = workspace.diagnostics.skimmed(call, file, &others).await?;
-            headers.extend(skimmed.into_value(&mut self.gaps));
-        }
-        self.check_all(headers.into_iter().collect()).await;
         Ok(())
     }
 

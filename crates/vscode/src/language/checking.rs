@@ -88,7 +88,11 @@ impl Diagnostics for Languages {
         file: &Path,
         others: &[PathBuf],
     ) -> Result<Answer<Vec<PathBuf>>> {
-        self.own.skimmed(call, file, others).await
+        match self.own.skimmed(call, file, others).await {
+            // The check was the editor's then, and its answer already says that it may lack some.
+            Err(missing) if missing.code == Code::ToolNotAvailable => Ok(Answer::default()),
+            outcome => outcome,
+        }
     }
 }
 

@@ -74,6 +74,12 @@ fn a_named_source_is_checked_with_the_changed_headers_that_it_includes() {
     let doubtful = diagnose(&mut client, &["b.cpp"]);
     assert_eq!(doubtful["complete"], false);
     assert_says(&doubtful["note"], "area.h is instantiated");
+
+    // Also where the header is checked anyway, for including a named one.
+    git(&sandbox, &project, &["checkout", "-q", "."]);
+    project.replace("include/twice.h", "inline", "template <class T = int>");
+    let doubtful = diagnose(&mut client, &["b.cpp", "include/area.h"]);
+    assert_says(&doubtful["note"], "twice.h is instantiated");
 }
 
 #[test]
@@ -150,7 +156,9 @@ fn a_header_that_a_macro_names_is_read_anew_although_it_was_checked() {
     let mut client = sandbox.relay(&project);
     assert!(places(&project, &diagnose(&mut client, &["named.h"])).is_empty());
     project.write("named.h", "\n");
-    assert_eq!(places(&project, &diagnose(&mut client, &["a.cpp"])), ["a.cpp:3"]);
+    let broken = diagnose(&mut client, &["a.cpp"]);
+    assert_eq!(places(&project, &broken), ["a.cpp:3"]);
+    assert_says(&broken["note"], "`#include MACRO` may lead to a changed header");
 }
 
 #[test]
