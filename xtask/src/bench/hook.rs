@@ -10,7 +10,8 @@ use super::corpus::Corpus;
 use super::processes::settle;
 use super::report::{Report, Target, median, timed};
 
-const EDITS: u32 = 7;
+/// Over a few, the ratio moves between runs by as much as the target allows.
+const EDITS: u32 = 31;
 const IDLE_CALLS: usize = 51;
 /// Each with a line in a function's body, before which edits go. The first is a unit of the build,
 /// and the second is included by `gtest-all.cc`.
