@@ -112,6 +112,8 @@ impl Cargo {
     fn end_if_overtaken(&self, call: &Call, scripts: u64) {
         if let Some(run) = &*self.latest.lock()
             && run.scripts != scripts
+            // A run holds this lock. One that has finished must not count as abandoned.
+            && self.finished.try_lock().is_err()
             && run.started.elapsed() > call.settings.patience(run.abandoned)
         {
             run.call.cancel();
