@@ -19,7 +19,7 @@ pub struct GetDiagnostics {
 impl Tool for GetDiagnostics {
     const SPEC: ToolSpec = ToolSpec {
         name: "get_diagnostics",
-        description: "Compiler errors in files as they are now, and in the other files that they break. Needs no build; use it after editing. Misses link errors, and those inside an instantiated C++ header template.",
+        description: "Compiler errors in files as they are now, and in the other files that they break. Needs no build; use it after editing. Misses link errors, and those inside the function bodies of unchanged C++ headers, templates too.",
         parameters: &[
             Parameter::optional(
                 "files",
